@@ -1,0 +1,15 @@
+"""Phrase sentiment, compositionality and idioms for spaCy. See `nlp.add_pipe("adacomp")`."""
+
+from importlib.util import find_spec
+
+__all__ = ["Parser", "to_dict"]
+
+# `trees` and `nn` also work on a machine that has PyTorch and no spaCy.
+if find_spec("spacy") is not None:
+    import spacy_adacomp_factory  # noqa: F401
+
+    from .parsers.protocol import Parser
+    from .pipeline.export import to_dict
+    from .pipeline.extensions import register_if_free
+
+    register_if_free()

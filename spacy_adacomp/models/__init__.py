@@ -1,0 +1,1 @@
+"""The networks as Thinc models: wrapping, optimising and storing them."""

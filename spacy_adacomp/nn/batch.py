@@ -1,0 +1,84 @@
+"""What the network is asked: sentences, and the same gathered into one batch."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from ..trees.chart import Rank
+from ..trees.forest import Ints, as_rows
+
+#: The memory row of a possible idiom that the model was not trained on.
+UNKNOWN_ROW = 0
+
+
+class Candidate(NamedTuple):
+    """A span of two or more words that could be an idiom."""
+
+    start: int
+    end: int
+    row: int = UNKNOWN_ROW  # in the switch's memory
+    edits: int = 0  # how far the words are from the dictionary form
+    valence: float = math.nan  # a sentiment to use in place of the memory's
+    alpha: float = math.nan  # a verdict to use in place of the switch's
+    priority: int = 0  # the higher wins where two overlap
+
+
+@dataclass
+class Sentence:
+    """One sentence's words, and spans of them as `(start, end)`."""
+
+    words: list[str]
+    roots: list[tuple[int, int]]  # a tree is built under each
+    keep: list[tuple[int, int, Rank]] = field(default_factory=list)
+    candidates: list[Candidate] = field(default_factory=list)  # no two with one extent
+    idiom_rank: Rank = Rank.FORCED_IDIOM
+
+
+class Batch:
+    """Sentences with their words numbered in one sequence.
+
+    Args:
+        threshold: A candidate is an idiom from this alpha up.
+    """
+
+    def __init__(self, sentences: Sequence[Sentence], *, threshold: float = 0.5) -> None:
+        self.sentences = sentences
+        self.threshold = threshold
+        self.words = [word for sentence in sentences for word in sentence.words]
+        self.lengths: Ints = np.array([len(sentence.words) for sentence in sentences])
+        self.offsets: Ints = self.lengths.cumsum() - self.lengths
+        placed = list(zip(sentences, self.offsets.tolist(), strict=True))
+        self.roots = as_rows([(at + a, at + b) for s, at in placed for a, b in s.roots])
+        self.keep = as_rows([(at + a, at + b, r) for s, at in placed for a, b, r in s.keep], 3)
+        self.candidates = [
+            Candidate(at + c.start, at + c.end, *c[2:]) for s, at in placed for c in s.candidates
+        ]
+        self.candidate_spans = as_rows([c[:2] for c in self.candidates])
+
+    @cached_property
+    def sentence_of(self) -> Ints:
+        """(words,) the sentence that each word is in."""
+        return np.repeat(np.arange(len(self.lengths)), self.lengths)
+
+    @cached_property
+    def grid(self) -> Ints:
+        """(sentences, longest) word numbers. A short sentence repeats its last word."""
+        steps = np.minimum(np.arange(self.lengths.max()), self.lengths[:, None] - 1)
+        return self.offsets[:, None] + steps
+
+    @cached_property
+    def position(self) -> Ints:
+        """(words,) each word's place in its sentence."""
+        return np.arange(len(self.words)) - self.offsets[self.sentence_of]
+
+
+def take(values: Tensor, rows: Ints) -> Tensor:
+    """`values[rows]`, with a faster and repeatable backward pass."""
+    index = torch.from_numpy(rows.ravel()).to(values.device)
+    return values.index_select(0, index).unflatten(0, rows.shape)

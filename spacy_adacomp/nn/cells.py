@@ -1,0 +1,75 @@
+"""Cells: how a leaf's state starts, and how two children make a parent."""
+
+from typing import Generic, NamedTuple, TypeVar
+
+import torch
+from torch import Tensor, nn
+
+from .compositions import Composition
+
+State = TypeVar("State", bound=tuple)
+
+
+class Cell(nn.Module, Generic[State]):
+    """The base class of composition cells.
+
+    A state is a named tuple of tensors with one row for each node. Its field `h`, of
+    shape (nodes, hidden_width), is what the heads read. The engine calls a cell with
+    all the nodes of one height in a batch, so a row must depend on no other row.
+    """
+
+    def __init__(self, *, input_width: int, hidden_width: int) -> None:
+        super().__init__()
+        self.input_width = input_width
+        self.hidden_width = hidden_width
+
+    def leaf(self, inputs: Tensor) -> State:
+        """The states of words, from the encoder's (nodes, input_width) output."""
+        raise NotImplementedError(f"{type(self).__name__} must define leaf(inputs).")
+
+    def forward(self, left: State, right: State) -> State:
+        """The states of the parents of these children."""
+        raise NotImplementedError(f"{type(self).__name__} must define forward(left, right).")
+
+    def mixture(self, left: State, right: State) -> Tensor | None:
+        """(nodes, functions): how a pool mixes for these children. None without a pool."""
+        return None
+
+
+class LSTMState(NamedTuple):
+    h: Tensor
+    c: Tensor
+
+
+class TreeLSTM(Cell[LSTMState]):
+    """The binary TreeLSTM: Liu et al. (2017), equations 1 to 3.
+
+        c = tanh(update(h_l, h_r)) * i + c_l * f_l + c_r * f_r
+        h = o * tanh(c)
+
+    When `update` is a pool, its functions share the four gates.
+    """
+
+    def __init__(self, *, input_width: int, hidden_width: int, update: Composition) -> None:
+        super().__init__(input_width=input_width, hidden_width=hidden_width)
+        if update.width != hidden_width:
+            raise ValueError(
+                f"The cell's hidden_width is {hidden_width}, but its update has width {update.width}."
+            )
+        self.word = nn.Linear(input_width, 3 * hidden_width)
+        self.gates = nn.Linear(2 * hidden_width, 4 * hidden_width)
+        self.update = update
+
+    def leaf(self, inputs: Tensor) -> LSTMState:
+        update, i, o = self.word(inputs).chunk(3, dim=1)
+        c = update.tanh() * i.sigmoid()
+        return LSTMState(h=o.sigmoid() * c.tanh(), c=c)
+
+    def forward(self, left: LSTMState, right: LSTMState) -> LSTMState:
+        children = torch.cat([left.h, right.h], dim=1)
+        i, o, f_left, f_right = self.gates(children).sigmoid().chunk(4, dim=1)
+        c = self.update(children).tanh() * i + left.c * f_left + right.c * f_right
+        return LSTMState(h=o * c.tanh(), c=c)
+
+    def mixture(self, left: LSTMState, right: LSTMState) -> Tensor | None:
+        return self.update.mixture(torch.cat([left.h, right.h], dim=1))

@@ -1,0 +1,64 @@
+"""A vector for any string, with no context."""
+
+import re
+import zlib
+from collections.abc import Sequence
+from functools import lru_cache
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+
+from .batch import take
+from .word_table import WordTable
+
+_RUNS = re.compile(r"(.)\1+")
+_LONGEST = 40  # characters of a word that the features look at
+
+
+@lru_cache(maxsize=1 << 16)
+def _hashes(word: str) -> bytes:
+    """Seven 32-bit hashes: two of the word itself, then its shape and affixes."""
+    lower = word.lower()
+    kinds = ("X" if c.isupper() else "x" if c.isalpha() else "d" if c.isdigit() else c for c in word)
+    shape = _RUNS.sub(r"\1\1", "".join(kinds))
+    features = lower, lower[::-1], shape, lower[:3], lower[:5], lower[-2:], lower[-4:]
+    hashes = [zlib.crc32(text.encode(), seed) for seed, text in enumerate(features)]
+    return np.array(hashes, dtype=np.uint32).tobytes()
+
+
+class WordEmbedding(nn.Module):
+    """A fixed pretrained vector, beside learned vectors for hashed spelling features.
+
+    The features carry letter case, and are all that an unseen word has. In training, a
+    share `word_dropout` of the words is made to look unseen.
+    """
+
+    def __init__(
+        self, *, width: int, vector_width: int, hash_rows: int, hash_width: int, word_dropout: float
+    ) -> None:
+        super().__init__()
+        self.width = width
+        self.word_dropout = word_dropout
+        self.table = WordTable(width=vector_width)
+        self.features = nn.Parameter(torch.empty(hash_rows, hash_width))
+        self.project = nn.Linear(vector_width + hash_width, width)
+        self.dropout = nn.Dropout(0.0)
+        self.reset_parameters()
+
+    def reset_parameters(self) -> None:
+        nn.init.normal_(self.features, std=0.02)
+
+    def forward(self, words: Sequence[str]) -> Tensor:
+        """(words, width). Each distinct word is worked out once."""
+        numbers: dict[str, int] = {}
+        types = np.array([numbers.setdefault(word, len(numbers)) for word in words])
+        packed = b"".join([_hashes(word[:_LONGEST]) for word in numbers])
+        hashes = np.frombuffer(packed, dtype=np.uint32).reshape(len(numbers), -1).astype(np.int64)
+        vectors = self.table(list(numbers))
+        if self.training:
+            unseen = torch.rand(len(numbers)) < self.word_dropout
+            hashes[unseen.numpy(), :2] = torch.randint(1 << 31, (int(unseen.sum()), 2)).numpy()
+            vectors = vectors * ~unseen.unsqueeze(1).to(vectors.device)
+        features = take(self.features, hashes % len(self.features)).sum(dim=1)
+        return take(self.project(self.dropout(torch.cat([vectors, features], dim=1))), types)

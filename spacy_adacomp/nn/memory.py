@@ -1,0 +1,120 @@
+"""What the switch knows about possible idioms: a retrieval memory, and their context."""
+
+import math
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+
+from .batch import UNKNOWN_ROW, Batch, take
+from .sized import DataSized, resize
+
+_KNOTS = 5  # a valence is spread over this many points from -1 to 1
+_MAX_EDITS = 3
+
+
+class Recall(NamedTuple):
+    """One row for each candidate in a batch."""
+
+    meaning: Tensor  # (candidates, hidden_width), added to the whole-phrase state
+    rated: Tensor  # (candidates, 1): 1 where `meaning` needs no help from the words
+    evidence: Tensor  # (candidates, switch_width), added to the switch's hidden layer
+
+
+class IdiomMemory(DataSized):
+    """Liu et al. (2017), equation 5: h_n = M[k], with k the idiom that was matched.
+
+    Beside its vector, an idiom may have a valence from -1 to 1. Its meaning is a learned
+    function of that number, so a user's idiom needs a valence and no training.
+
+    The memory also gathers evidence for the switch. The idiom attends to the words
+    around it, since a literal use tends to stand near words from the same field.
+
+    Args:
+        forgetting: The share of training candidates that are treated as unknown idioms.
+    """
+
+    rated: Tensor
+
+    def __init__(
+        self,
+        *,
+        input_width: int,
+        hidden_width: int,
+        switch_width: int,
+        vector_width: int,
+        forgetting: float,
+    ) -> None:
+        super().__init__()
+        self.input_width, self.hidden_width = input_width, hidden_width
+        self.switch_width = switch_width
+        self.forgetting = forgetting
+        self.vectors = nn.Parameter(torch.zeros(1, vector_width))
+        self.valences = nn.Parameter(torch.zeros(1))
+        self.register_buffer("rated", torch.zeros(1))
+        self.meaning = nn.Linear(vector_width + _KNOTS, hidden_width)
+
+        width = 2 * switch_width
+        self.words = nn.Linear(input_width, width)
+        self.query = nn.Linear(width + vector_width, width)
+        self.evidence = nn.Sequential(
+            nn.Dropout(0.0),
+            nn.Linear(7 * width + vector_width + _MAX_EDITS + 1, width),
+            nn.GELU(),
+            nn.Linear(width, switch_width),
+        )
+        self.prior = nn.Linear(vector_width, switch_width, bias=False)
+
+    def start(self, valences: Sequence[float | None]) -> None:
+        """Make a row for each idiom, after the one for unknown idioms."""
+        for tensor in self.vectors, self.valences, self.rated:
+            resize(tensor, len(valences) + 1)
+        with torch.no_grad():
+            self.valences[1:] = torch.tensor([value or 0.0 for value in valences])
+            self.rated[1:] = torch.tensor([value is not None for value in valences])
+
+    def forward(self, batch: Batch, words: Tensor) -> Recall:
+        rows = np.array([candidate.row for candidate in batch.candidates])
+        given = self.valences.new_tensor([candidate.valence for candidate in batch.candidates])
+        valence = take(self.valences, rows).where(given.isnan(), given).unsqueeze(1)
+        rated = take(self.rated, rows).where(given.isnan(), 1.0).unsqueeze(1)
+        knots = torch.linspace(-1, 1, _KNOTS, device=valence.device)
+        spread = (1 - (valence.clamp(-1, 1) - knots).abs() * (_KNOTS - 1) / 2).relu() * rated
+        if self.training:
+            rows = np.where(torch.rand(len(rows)).numpy() < self.forgetting, UNKNOWN_ROW, rows)
+        vectors = take(self.vectors, rows)
+        meaning = self.meaning(torch.cat([vectors, 4 * spread], dim=1))
+        return Recall(meaning, rated, self._weigh(batch, words, vectors) + self.prior(vectors))
+
+    def _weigh(self, batch: Batch, words: Tensor, vectors: Tensor) -> Tensor:
+        starts, ends = batch.candidate_spans.T
+        sentences = batch.sentence_of[starts]
+        grid = batch.grid[sentences]  # (candidates, longest)
+        real = np.arange(grid.shape[1]) < batch.lengths[sentences, None]
+        within = (starts[:, None] <= grid) & (grid < ends[:, None])
+        inside, outside = torch.from_numpy(np.stack([real & within, real & ~within])).to(
+            words.device
+        )
+
+        words = self.words(words).tanh()
+        context = take(words, grid)  # (candidates, longest, width)
+        phrase = _average(context, inside)
+        query = self.query(torch.cat([phrase, vectors], dim=1))
+        match = (context @ query.unsqueeze(2)).squeeze(2) / math.sqrt(query.shape[1] / 4)
+        attention = match.float().masked_fill(~outside, -1e4).softmax(dim=1) * outside
+        attended = (context * attention.unsqueeze(2)).sum(dim=1)
+        around = _average(context, outside)
+
+        edits = np.array([min(candidate.edits, _MAX_EDITS) for candidate in batch.candidates])
+        features = [
+            *(phrase, take(words, starts), take(words, ends - 1)),
+            *(attended, attended * query, around, around * query),
+            *(vectors, take(torch.eye(_MAX_EDITS + 1, device=words.device), edits)),
+        ]
+        return self.evidence(torch.cat(features, dim=1))
+
+
+def _average(values: Tensor, mask: Tensor) -> Tensor:
+    return (values * mask.unsqueeze(2)).sum(dim=1) / mask.sum(dim=1, keepdim=True).clamp(min=1)

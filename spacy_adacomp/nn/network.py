@@ -1,0 +1,168 @@
+"""The whole model: encode, judge the candidates, decode the trees, sweep, classify."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import torch
+from numpy.typing import NDArray
+from torch import Tensor, nn
+
+from ..trees.chart import Chart
+from ..trees.forest import Forest, as_rows
+from .batch import Batch, take
+from .cells import Cell
+from .encoders import Encoder
+from .heads import Classifier, SpanScorer
+from .memory import IdiomMemory, Recall
+from .sweep import sweep
+from .switch import Switch, Switched
+
+
+@dataclass
+class Output:
+    """The network's answer to a batch. Tree `i` of the forest is under `batch.roots[i]`."""
+
+    forest: Forest
+    logits: Tensor  # (nodes, labels)
+    hidden: Tensor  # (nodes, hidden_width)
+    bracket_logits: Tensor | None  # (sentences, longest, longest)
+    switch_logits: Tensor | None  # (nodes,)
+    alpha: Tensor | None  # (nodes,)
+    mixture: Tensor | None  # (phrases, functions), outside training
+    verdicts: NDArray[np.float32]  # (candidates,) alpha
+    accepted: list[int]  # the candidates that are idioms, none overlapping
+
+
+class TreeNetwork(nn.Module):
+    """A tree network put together from parts.
+
+    Without a `bracketer`, whatever the constraints leave open branches to the right.
+    """
+
+    def __init__(
+        self,
+        *,
+        encoder: Encoder,
+        cell: Cell[Any],
+        switch: Switch | None,
+        bracketer: SpanScorer | None,
+    ) -> None:
+        super().__init__()
+        self.encoder = encoder
+        self.cell = cell
+        self.switch = switch
+        self.bracketer = bracketer
+        self.classifier = Classifier(width=cell.hidden_width)
+        for name, part in {"cell": cell, "bracketer": bracketer, "memory": self.memory}.items():
+            if part is not None and part.input_width != encoder.width:
+                raise ValueError(
+                    f"The encoder's output has width {encoder.width}, "
+                    f"but the {name} has input_width={part.input_width}."
+                )
+        if switch is not None and switch.hidden_width != cell.hidden_width:
+            raise ValueError(
+                f"The cell has hidden_width={cell.hidden_width}, "
+                f"but the switch has hidden_width={switch.hidden_width}."
+            )
+
+    @property
+    def memory(self) -> IdiomMemory | None:
+        return self.switch.memory if self.switch is not None else None
+
+    def forward(self, batch: Batch) -> Output:
+        words = self.encoder(batch)
+        bracket_logits = None
+        scores = np.zeros((*batch.grid.shape, batch.grid.shape[1]))
+        if self.bracketer is not None:
+            bracket_logits = self.bracketer(batch, words).float()
+            scores = bracket_logits.detach().cpu().double().sigmoid().numpy()
+        recall = self.memory(batch, words) if self.memory and batch.candidates else None
+
+        verdicts = self._judge(batch, words, scores, recall)
+        accepted = resolve(batch, verdicts)
+        idioms = [
+            (start, end, batch.sentences[batch.sentence_of[start]].idiom_rank)
+            for start, end in batch.candidate_spans[accepted].tolist()
+        ]
+        keep = np.concatenate([batch.keep, as_rows(idioms, 3)])
+        widest = np.diff(batch.roots).max(initial=1)
+        forest = Forest.grow(batch.roots, Chart(scores, batch.lengths, keep, widest).split)
+
+        if self.switch is None:
+            state, switch_logits, alpha = sweep(forest, self._leaves(forest, words), self.cell), None, None
+        else:
+            state, switch_logits, alpha = self._sweep(batch, forest, words, recall, verdicts)
+        return Output(
+            forest=forest,
+            logits=self.classifier(state.h).float(),
+            hidden=state.h,
+            bracket_logits=bracket_logits,
+            switch_logits=switch_logits,
+            alpha=alpha,
+            mixture=None if self.training else self._mixture(forest, state),
+            verdicts=verdicts,
+            accepted=accepted,
+        )
+
+    def _leaves(self, forest: Forest, words: Tensor) -> Any:
+        return self.cell.leaf(take(words, forest.starts[: forest.n_leaves]))
+
+    def _sweep(
+        self,
+        batch: Batch,
+        forest: Forest,
+        words: Tensor,
+        recall: Recall | None,
+        verdicts: NDArray[np.float32],
+    ) -> Switched:
+        assert self.switch is not None
+        return self.switch.sweep(
+            self.cell,
+            forest,
+            self._leaves(forest, words),
+            candidates=forest.find(batch.candidate_spans),
+            recall=recall,
+            verdicts=verdicts,
+        )
+
+    @torch.no_grad()
+    def _judge(
+        self, batch: Batch, words: Tensor, scores: NDArray[np.float64], recall: Recall | None
+    ) -> NDArray[np.float32]:
+        """Each candidate's alpha, on a tree of its own: the sentence's may cut across it."""
+        verdicts = np.array([candidate.alpha for candidate in batch.candidates], dtype=np.float32)
+        undecided = np.isnan(verdicts)
+        if self.switch is not None and undecided.any():
+            spans = batch.candidate_spans[undecided]
+            chart = Chart(scores, batch.lengths, batch.keep[:0], np.diff(spans).max())
+            forest = Forest.grow(spans, chart.split)
+            alpha = self._sweep(batch, forest, words, recall, verdicts).alpha
+            verdicts[undecided] = take(alpha, forest.roots).cpu().numpy()
+        return verdicts
+
+    def _mixture(self, forest: Forest, state: Any) -> Tensor | None:
+        left, right = (type(state)(*(take(f, rows) for f in state)) for rows in forest.children.T)
+        return self.cell.mixture(left, right)
+
+
+def resolve(batch: Batch, verdicts: NDArray[np.float32]) -> list[int]:
+    """The candidates at or over the threshold, less those that overlap a better one.
+
+    Better means a higher priority, then more words (less two for each edit), then a
+    higher alpha.
+    """
+
+    def merit(index: int) -> tuple[float, ...]:
+        candidate = batch.candidates[index]
+        length = candidate.end - candidate.start
+        return candidate.priority, length - 2 * candidate.edits, verdicts[index]
+
+    taken: set[int] = set()
+    accepted = []
+    for index in sorted(np.flatnonzero(verdicts >= batch.threshold).tolist(), key=merit)[::-1]:
+        words = range(*batch.candidates[index][:2])
+        if taken.isdisjoint(words):
+            taken.update(words)
+            accepted.append(index)
+    return sorted(accepted)

@@ -1,0 +1,132 @@
+"""The compositional switch of Liu et al. (2017)."""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+import torch
+from numpy.typing import NDArray
+from torch import Tensor, nn
+
+from ..trees.forest import Forest, Ints
+from .batch import take
+from .cells import Cell, State
+from .memory import IdiomMemory, Recall
+from .sweep import sweep
+
+
+class Notes(NamedTuple):
+    """What is known about some phrases before the sweep, a row each."""
+
+    meaning: Tensor  # these three as in `Recall`, and zero for an ordinary phrase
+    rated: Tensor
+    evidence: Tensor
+    fixed: Tensor  # (phrases, 1) the alpha to use, or NaN where the switch decides
+
+
+class Switched(NamedTuple):
+    state: Any  # of every node
+    logits: Tensor  # (nodes,) the switch's own verdict, where it was asked
+    alpha: Tensor  # (nodes,) the share of the whole-phrase meaning that was used
+
+
+class Switch(nn.Module):
+    """Chooses between a phrase's composed meaning h_c and its whole-phrase meaning h_n.
+
+        Equations 5, 6:  h_n = tanh(M[k] + W [h_l; h_r] + b)
+        Equation 7:      alpha = sigmoid(v . tanh(W_s [h_l; h_r; h_n] + evidence))
+        Equation 8:      h = alpha h_n + (1 - alpha) h_c
+
+    `M[k]` and `evidence` come from the memory, for a candidate. An idiom with a valence
+    leaves out the W term. A memory cell `c` is mixed like `h`, or it would carry the
+    literal meaning upward. Alpha is 0 for an ordinary phrase of over `max_length` words.
+
+    Args:
+        supervised: Alpha learns from labelled uses alone, and not from sentiment.
+    """
+
+    def __init__(
+        self,
+        *,
+        hidden_width: int,
+        switch_width: int,
+        max_length: int,
+        supervised: bool,
+        memory: IdiomMemory | None,
+    ) -> None:
+        super().__init__()
+        if memory and (memory.hidden_width, memory.switch_width) != (hidden_width, switch_width):
+            raise ValueError(
+                f"The switch has hidden_width={hidden_width} and switch_width={switch_width}, "
+                f"but its memory has {memory.hidden_width} and {memory.switch_width}."
+            )
+        self.hidden_width, self.switch_width = hidden_width, switch_width
+        self.max_length = max_length
+        self.supervised = supervised
+        self.memory = memory
+        self.whole = nn.Linear(2 * hidden_width, hidden_width)
+        self.hidden = nn.Linear(3 * hidden_width, switch_width)
+        self.output = nn.Linear(switch_width, 1)
+
+    def forward(
+        self, left: Any, right: Any, composed: Any, notes: Notes
+    ) -> tuple[Any, Tensor, Tensor]:
+        """The parents' states, the logits and the alphas, for one level."""
+        children = torch.cat([left.h, right.h], dim=1)
+        whole = notes.meaning + (1 - notes.rated) * self.whole(children)
+        h_n = whole.tanh()
+        hidden = self.hidden(torch.cat([children, h_n], dim=1)) + notes.evidence
+        logit = self.output(hidden.tanh()).to(h_n.dtype)
+        alpha = logit.detach().sigmoid() if self.supervised else logit.sigmoid()
+        alpha = alpha.where(notes.fixed.isnan(), notes.fixed)
+        mixed = {"h": alpha * h_n + (1 - alpha) * composed.h}
+        if hasattr(composed, "c"):
+            mixed["c"] = alpha * whole + (1 - alpha) * composed.c
+        return composed._replace(**mixed), logit, alpha
+
+    def sweep(
+        self,
+        cell: Cell[State],
+        forest: Forest,
+        leaves: State,
+        *,
+        candidates: Ints,
+        recall: Recall | None,
+        verdicts: NDArray[np.float32],
+    ) -> Switched:
+        """Run the cell over a forest, with this switch at its phrases.
+
+        Args:
+            candidates: (nodes,) which candidate each node is, or -1.
+            verdicts: (candidates,) alphas that are settled, and NaN for the others.
+        """
+        phrases = slice(forest.n_leaves, None)
+        rows = candidates[phrases]
+        eligible = (rows >= 0) | ((forest.ends - forest.starts)[phrases] <= self.max_length)
+        fixed = np.where(eligible, np.append(verdicts, np.nan)[rows], 0)
+
+        blank = self.output.weight.new_zeros
+        blanks = blank(1, self.hidden_width), blank(1, 1), blank(1, self.switch_width)
+        if recall is None:
+            known = [row.expand(len(rows), -1) for row in blanks]
+        else:
+            known = [take(torch.cat(pair), rows + 1) for pair in zip(blanks, recall, strict=True)]
+        known.append(torch.from_numpy(fixed).to(blanks[0]).unsqueeze(1))
+
+        sizes = forest.level_sizes[1:]
+        active = [level.any() for level in np.split(eligible, np.cumsum(sizes)[:-1].astype(int))]
+        levels = zip(active, *(tensor.split(sizes) for tensor in known), strict=False)
+        logits, alphas = [blank(forest.n_leaves, 1)], [blank(forest.n_leaves, 1)]
+
+        def compose(left: State, right: State) -> State:
+            any_eligible, *notes = next(levels)
+            state = cell(left, right)
+            if any_eligible:
+                state, logit, alpha = self(left, right, state, Notes(*notes))
+            else:
+                logit = alpha = notes[-1]  # all zeros
+            logits.append(logit)
+            alphas.append(alpha)
+            return state
+
+        state = sweep(forest, leaves, compose)
+        return Switched(state, torch.cat(logits).squeeze(1), torch.cat(alphas).squeeze(1))

@@ -1,0 +1,81 @@
+"""Pretrained word vectors, compressed by product quantisation."""
+
+import re
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from .batch import take
+from .sized import DataSized
+
+_STRETCHED = re.compile(r"(.)\1{2,}")
+_CENTROIDS = 256  # so that a code is one byte
+
+
+class WordTable(DataSized):
+    """Fixed vectors for lower-cased words, at one byte for each `part_width` dimensions.
+
+    A word that is not listed is tried with its stretched letters shortened ("goood"),
+    and otherwise gets zeros. A new table lists no words.
+    """
+
+    spellings: Tensor  # the words in UTF-8, one to a line
+    codes: Tensor  # (words, parts)
+    centroids: Tensor  # (parts * 256, part_width)
+
+    def __init__(self, *, width: int, part_width: int = 3) -> None:
+        super().__init__()
+        if width % part_width:
+            raise ValueError(f"The vectors' width must be a multiple of {part_width}, not {width}.")
+        self.width = width
+        parts = width // part_width
+        self.register_buffer("spellings", torch.zeros(0, dtype=torch.uint8))
+        self.register_buffer("codes", torch.zeros(0, parts, dtype=torch.uint8))
+        self.register_buffer("centroids", torch.zeros(parts * _CENTROIDS, part_width))
+        self._rows: dict[str, int] = {}
+
+    def _load_from_state_dict(self, *args: Any) -> None:  # type: ignore[override]
+        super()._load_from_state_dict(*args)
+        words = self.spellings.cpu().numpy().tobytes().decode().split("\n")
+        self._rows = dict(zip(words, range(len(self.codes)), strict=False))
+
+    def _row(self, word: str) -> int:
+        row = self._rows.get(word)
+        if row is None:
+            row = self._rows.get(_STRETCHED.sub(r"\1\1", word))
+        return self._rows.get(_STRETCHED.sub(r"\1", word), -1) if row is None else row
+
+    def forward(self, words: Sequence[str]) -> Tensor:
+        """(words, width)"""
+        if not self._rows:
+            return self.centroids.new_zeros(len(words), self.width)
+        rows = np.array([self._row(word.lower()) for word in words])
+        codes = take(self.codes, rows.clip(min=0)).long()
+        codes += torch.arange(codes.shape[1], device=codes.device) * _CENTROIDS
+        known = torch.from_numpy(rows >= 0).to(codes.device)
+        return torch.embedding(self.centroids, codes).flatten(1) * known.unsqueeze(1)
+
+    def fit(self, words: Sequence[str], vectors: Tensor, *, steps: int = 12) -> None:
+        """Fill the table, by k-means on each part of the vectors."""
+        generator = torch.Generator().manual_seed(0)
+        codes, books = [], []
+        for part in vectors.split(self.centroids.shape[1], dim=1):
+            sample = part[torch.randint(len(part), (64 * _CENTROIDS,), generator=generator)]
+            book = sample[:_CENTROIDS]
+            for _ in range(steps):
+                nearest = _nearest(sample, book).unsqueeze(1).expand_as(sample)
+                book = book.scatter_reduce(0, nearest, sample, "mean", include_self=False)
+            codes.append(torch.cat([_nearest(chunk, book) for chunk in part.split(8192)]))
+            books.append(book)
+        spellings = torch.frombuffer(bytearray("\n".join(words).encode()), dtype=torch.uint8)
+        self.load_state_dict(
+            {"spellings": spellings, "codes": torch.stack(codes, 1), "centroids": torch.cat(books)}
+        )
+
+
+def _nearest(points: Tensor, centroids: Tensor) -> Tensor:
+    distances = torch.addmm(centroids.square().sum(dim=1), points, centroids.T, alpha=-2)
+    return torch.from_numpy(distances.numpy().argmin(axis=1))

@@ -1,0 +1,1 @@
+"""The spaCy component, and how its results live on a Doc."""

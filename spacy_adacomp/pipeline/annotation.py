@@ -1,0 +1,132 @@
+"""Running the model over Docs, and over spans of Docs that it has seen."""
+
+import multiprocessing
+import os
+from collections.abc import Iterable, Iterator, Sequence
+
+import torch
+from spacy.tokens import Doc, Span
+from thinc.api import Model
+
+from ..nn.batch import Batch
+from ..nn.network import Output
+from ..text.inventory import Idiom
+from ..text.layout import Layout
+from ..trees.chart import MAX_WORDS
+from .plan import Plan, by_length, make_plans
+from .record import Fields, Record
+from .recording import blank_record, header, make_records
+from .state import ModelState
+from .view import Piece
+
+#: A Doc's records, by their start and end characters.
+Annotation = dict[tuple[int, int], Fields]
+
+_FIRST_PROCESS = os.getpid()
+
+
+def annotate(model: Model, state: ModelState, docs: Sequence[Doc]) -> list[Annotation]:
+    layouts = [Layout(doc) for doc in docs]
+    sentences = [(layout, *extent) for layout in layouts for extent in layout.sentences]
+    plans = make_plans(sentences, state.idioms.inventory, state.settings)
+    groups, first = [], 0
+    for layout in layouts:
+        groups.append(plans[first : (first := first + len(layout.sentences))])
+        _add_roots(groups[-1], _named_spans(layout.doc, state.settings.score_spans))
+    records = iter(_record(model, state, plans))
+    return [
+        {_extent(plan): next(records) for plan in group}
+        or {(0, len(layout.text)): blank_record(_header(state), layout.text)}
+        for layout, group in zip(layouts, groups, strict=True)
+    ]
+
+
+def compose(
+    model: Model, state: ModelState, layout: Layout, pieces: Sequence[Piece]
+) -> list[Record]:
+    """For each piece, a new record of its sentence that has a row for it."""
+    extents = {(piece.record.start_char, piece.record.end_char) for piece in pieces}
+    sentences = {extent: (layout, *layout.between(*extent)) for extent in sorted(extents)}
+    plans = make_plans(list(sentences.values()), state.idioms.inventory, state.settings)
+    _add_roots(plans, [piece[1:] for piece in pieces])
+    records = {
+        extent: Record(fields, *_extent(plan))
+        for extent, plan, fields in zip(sentences, plans, _record(model, state, plans), strict=True)
+    }
+    return [records[piece.record.start_char, piece.record.end_char] for piece in pieces]
+
+
+def judge(model: Model, state: ModelState, spans: Sequence[Span]) -> list[float]:
+    """The switch's alpha for each span, taken as a use of the idiom `span.id_`."""
+    plans, numbers = [], []
+    for span in spans:
+        layout = Layout(span.doc)
+        start, end = layout.between(span.start_char, span.end_char)
+        around = [edge for s in layout.sentences if s[0] < end and start < s[1] for edge in s]
+        first = max(around[0], min(start, end - MAX_WORDS // 2))
+        window = layout, first, min(around[-1], first + MAX_WORDS)
+        (plan,) = make_plans([window], state.idioms.inventory, state.settings)
+        idiom = state.idioms.inventory.get(span.id_) or Idiom(span.id_, span.id_)
+        numbers.append(plan.locate(start - first, min(end, window[2]) - first, idiom))
+        plan.sentence.roots.append((0, 1))
+        plans.append(plan)
+    alphas = [0.0] * len(plans)
+    for indices, _, output in _run(model, state, plans):
+        first = 0
+        for index in indices:
+            alphas[index] = float(output.verdicts[first + numbers[index]])
+            first += len(plans[index].idioms)
+    return alphas
+
+
+def _named_spans(doc: Doc, sources: Iterable[str]) -> Iterator[tuple[int, int]]:
+    for source in sources:
+        spans = getattr(doc, source) if source in ("ents", "noun_chunks") else doc.spans.get(source)
+        yield from ((span.start_char, span.end_char) for span in spans or () if len(span))
+
+
+def _add_roots(plans: Sequence[Plan], extents: Iterable[tuple[int, int]]) -> None:
+    """Ask for each sentence of one Doc, its candidates, and its share of other spans."""
+    wanted = sorted(extents, reverse=True)
+    current: list[tuple[int, int]] = []
+    for plan in plans:
+        start_char, end_char = _extent(plan)
+        current = [extent for extent in current if extent[1] > start_char]
+        while wanted and wanted[-1][0] < end_char:
+            current.append(wanted.pop())
+        roots = [(0, len(plan.sentence.words)), *(c[:2] for c in plan.sentence.candidates)]
+        roots += filter(None, (plan.local(*extent) for extent in current))
+        plan.sentence.roots = list(dict.fromkeys(roots))
+
+
+def _extent(plan: Plan) -> tuple[int, int]:
+    last = plan.offset + len(plan.sentence.words) - 1
+    return plan.layout.starts[plan.offset], plan.layout.ends[last]
+
+
+def _header(state: ModelState) -> Fields:
+    return header(state.shim.fingerprint, state.labels, state.values)
+
+
+def _run(
+    model: Model, state: ModelState, plans: Sequence[Plan]
+) -> Iterator[tuple[list[int], Batch, Output]]:
+    for indices in by_length(plans):
+        sentences = [plans[index].sentence for index in indices]
+        batch = Batch(sentences, threshold=state.settings.idiom_threshold)
+        yield indices, batch, model.predict(batch)
+
+
+def _record(model: Model, state: ModelState, plans: Sequence[Plan]) -> list[Fields]:
+    records: dict[int, Fields] = {}
+    for indices, batch, output in _run(model, state, plans):
+        own = [plans[index] for index in indices]
+        made = make_records(own, batch, output, _header(state), state.settings)
+        records.update(zip(indices, made, strict=True))
+    return [records[index] for index in range(len(plans))]
+
+
+def limit_threads_in_workers() -> None:
+    """PyTorch's thread pool does not survive a fork: a child that uses it hangs."""
+    if os.getpid() != _FIRST_PROCESS or multiprocessing.parent_process() is not None:
+        torch.set_num_threads(1)

@@ -1,0 +1,221 @@
+"""The `adacomp` pipeline component."""
+
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from itertools import groupby
+from pathlib import Path
+from typing import Any
+
+import srsly
+from spacy.language import Language
+from spacy.pipeline import TrainablePipe
+from spacy.tokens import Doc, Span, SpanGroup
+from spacy.training import Example, validate_examples
+from spacy.util import minibatch
+from spacy.vocab import Vocab
+from thinc.api import Model, Optimizer
+
+from ..nn.batch import Batch
+from ..nn.losses import compute_losses
+from ..text.layout import Layout
+from . import annotation, extensions, gold, phrases, scores
+from .record import Record, record_key, stored_keys
+from .settings import LOSS_WEIGHTS, Settings
+from .state import ModelState
+from .view import COMPOSERS, Piece, View
+
+
+class AdaComp(TrainablePipe):
+    """Scores every phrase for sentiment and compositionality, and finds idioms.
+
+    It uses the bundled English model until it is loaded from elsewhere, or is
+    initialised with examples that carry gold.
+    """
+
+    def __init__(
+        self,
+        vocab: Vocab,
+        model: Model,
+        name: str = "adacomp",
+        *,
+        settings: Settings,
+        scorer: Callable[..., dict[str, Any]] | None = None,
+    ) -> None:
+        super().__init__(vocab, model, name)
+        self.scorer = scorer
+        self.settings = settings
+        self._state = ModelState(model, settings)
+        self._has_seen_gold = False
+        extensions.register(settings.prefix)
+        COMPOSERS[self] = settings.prefix
+
+    @property
+    def state(self) -> ModelState:
+        annotation.limit_threads_in_workers()
+        return self._state.ready()
+
+    @property
+    def labels(self) -> tuple[str, ...]:
+        return tuple(self.state.labels)
+
+    def predict(self, docs: Iterable[Doc]) -> list[annotation.Annotation]:
+        """Each Doc's records. The Docs are left as they are."""
+        return annotation.annotate(self.model, self.state, list(docs))
+
+    def set_annotations(self, docs: Iterable[Doc], scores: list[annotation.Annotation]) -> None:
+        prefix = self.settings.prefix
+        for doc, records in zip(docs, scores, strict=True):
+            for key in stored_keys(doc, prefix):
+                del doc.user_data[key]
+            for extent, fields in records.items():
+                doc.user_data[record_key(prefix, *extent)] = fields
+            has_idioms = any(find[2] for fields in records.values() for find in fields["idioms"])
+            found = phrases.find_spans(doc, prefix, accepted_only=True) if has_idioms else []
+            key = prefix + self.settings.spans_key
+            spans, attrs = [span for span, _ in found], {"scores": [alpha for _, alpha in found]}
+            doc.spans[key] = SpanGroup(doc, name=key, spans=spans, attrs=attrs)
+            View.forget(doc)
+
+    def pipe(self, stream: Iterable[Doc], *, batch_size: int = 128) -> Iterator[Doc]:
+        """Like spaCy's, but a Doc that fails does not take its batch with it."""
+        for docs in minibatch(stream, size=batch_size):
+            try:
+                self.set_annotations(docs, self.predict(docs))
+            except Exception:
+                # Alone, a failing Doc goes to the error handler, and gives None if that returns.
+                docs = [doc for doc in map(self, docs) if doc is not None]
+            yield from docs
+
+    def score_spans(self, spans: Iterable[Span]) -> None:
+        """Score spans in batches and store them, so that reading them needs no model."""
+        prefix = self.settings.prefix
+        for doc, group in groupby(spans, key=lambda span: span.doc):
+            whole = scores.select(doc, prefix)
+            if whole is None or not all(map(self.can_compose, whole.view.records)):
+                self(doc)
+            view = View.of(doc, prefix)
+            assert view is not None
+            pieces = [p for span in group for p in view.pieces(span.start_char, span.end_char) or ()]
+            pieces = [piece for piece in dict.fromkeys(pieces) if piece[1:] not in piece.record.rows]
+            for piece, scored in zip(pieces, self.compose(view.layout, pieces), strict=True):
+                extent = piece.record.start_char, piece.record.end_char
+                key = record_key(prefix, *extent)
+                stored = Record(doc.user_data[key], *extent)
+                doc.user_data[key] = stored.extended(scored, [scored.rows[piece[1:]]])
+            View.forget(doc)
+
+    def can_compose(self, record: Record) -> bool:
+        try:
+            return self.state.shim.fingerprint == record.fields["model"]
+        except ValueError:  # not trained
+            return False
+
+    def compose(self, layout: Layout, pieces: list[Piece]) -> list[Record]:
+        return annotation.compose(self.model, self.state, layout, pieces)
+
+    def add_idioms(self, entries: Iterable[Mapping[str, Any]]) -> None:
+        """Add entries `{"idiom", "id"?, "sentiment"?, "always"?}`. A bad one adds none."""
+        self._state.idioms = self._state.idioms.adding(entries)
+
+    def remove_idioms(self, ids: Iterable[str]) -> None:
+        """Stop looking for these idioms, whether added or built in."""
+        self._state.idioms = self.state.idioms.removing(ids)
+
+    def initialize(
+        self,
+        get_examples: Callable[[], Iterable[Example]],
+        *,
+        nlp: Language | None = None,
+        labels: Sequence[str] | None = None,
+        label_values: dict[str, float] | None = None,
+        word_table: Path | None = None,
+        idioms: Path | None = None,
+    ) -> None:
+        """Start from random weights if the examples carry gold; otherwise change nothing.
+
+        Args:
+            labels: By default those of `label_values`, or else those in the examples.
+            word_table: Compressed word vectors, from the workflow's `vectors` command.
+            idioms: JSONL of `{"idiom", "sentiment"?}`: the vocabulary of the memory.
+        """
+        references = [eg.reference for eg in get_examples() if gold.has_gold(eg.reference)]
+        if not references:
+            return
+        label_values = label_values or self.settings.label_values
+        seen = {name for doc in references for label in gold.gold_labels(doc) for name in label.labels}
+        labels = list(labels or label_values or sorted(seen))
+        if len(labels) < 2:
+            raise ValueError(f"adacomp needs two or more labels to train, but got {labels}.")
+        self._state.start(labels, label_values, word_table, idioms)
+        self._has_seen_gold = True
+
+    def update(
+        self,
+        examples: Iterable[Example],
+        *,
+        drop: float = 0.0,
+        sgd: Optimizer | None = None,
+        losses: dict[str, float] | None = None,
+    ) -> dict[str, float]:
+        losses = {} if losses is None else losses
+        losses.setdefault(self.name, 0.0)
+        examples = list(examples)
+        validate_examples(examples, "AdaComp.update")
+        state = self.state
+        aligner = gold.Aligner(state.labels, state.values, state.idioms.inventory, self.settings)
+        for example in examples:
+            if gold.has_gold(example.reference):
+                aligner.add(example)
+                self._has_seen_gold = True
+        if examples and not self._has_seen_gold:
+            raise ValueError(
+                f"These examples have no gold for {self.name!r}: no reference Doc has spans under "
+                f"{gold.SENTIMENT_KEY!r}, {gold.BRACKETS_KEY!r} or {gold.USES_KEY!r}. Note that "
+                "`gold_preproc` and `max_length` erase spans. To leave it as it is, freeze it."
+            )
+        if not aligner.plans:
+            return losses
+
+        state.shim.set_dropout(drop)
+        state.shim.mixed_precision = self.settings.mixed_precision
+        batch = Batch([plan.sentence for plan in aligner.plans])
+        output, backprop = self.model.begin_update(batch)
+        switch = state.shim.network.switch
+        max_length = switch.max_length if switch is not None and switch.supervised else 0
+        parts = compute_losses(batch, output, aligner.targets, state.values, max_length)
+        weights = LOSS_WEIGHTS | self.settings.loss_weights
+        loss: Any = sum(weights[name] * part for name, part in parts.items()) / len(batch.words)
+        if parts and loss.requires_grad:
+            backprop(loss)
+            losses[self.name] += loss.item()
+        if sgd:
+            self.finish_update(sgd)
+        return losses
+
+    def score(self, examples: Iterable[Example], **kwargs: Any) -> dict[str, Any]:
+        if self.scorer is None:
+            return {}
+        return self.scorer(examples, **kwargs | {"prefix": self.settings.prefix})
+
+    def to_bytes(self, *, exclude: Iterable[str] = ()) -> bytes:
+        return srsly.msgpack_dumps(self._state.to_parts(exclude))
+
+    def from_bytes(self, bytes_data: bytes, *, exclude: Iterable[str] = ()) -> "AdaComp":
+        self._state.from_parts(srsly.msgpack_loads(bytes_data), exclude)
+        return self
+
+    def to_disk(self, path: str | Path, *, exclude: Iterable[str] = ()) -> None:
+        self._state.to_disk(Path(path), exclude)
+
+    def from_disk(self, path: str | Path, *, exclude: Iterable[str] = ()) -> "AdaComp":
+        self._state.from_disk(Path(path), exclude)
+        return self
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _unpickle, (self.vocab, self.model, self.name, self.scorer, self._state)
+
+
+def _unpickle(vocab: Vocab, model: Model, name: str, scorer: Any, state: ModelState) -> AdaComp:
+    """Go through `__init__`, which registers the extensions in a new process."""
+    component = AdaComp(vocab, model, name, settings=state.settings, scorer=scorer)
+    component._state = state
+    return component

@@ -1,0 +1,136 @@
+"""From a Doc's sentences to the questions that the network is asked."""
+
+import math
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from itertools import groupby
+
+from spacy.tokens import Span
+
+from ..nn.batch import Candidate, Sentence
+from ..text.inventory import Idiom, Inventory
+from ..text.layout import Layout
+from ..trees.chart import Rank
+from .settings import Settings
+
+#: Words in one batch, padding included. More would only leave the processor's cache.
+BATCH_WORDS = 2000
+
+
+@dataclass
+class Plan:
+    """One sentence of a Doc. Spans in `sentence` count words from `offset`."""
+
+    layout: Layout
+    offset: int
+    sentence: Sentence
+    idioms: list[Idiom]  # one for each of the sentence's candidates
+    categories: dict[tuple[int, int], str]
+
+    def local(self, start_char: int, end_char: int) -> tuple[int, int] | None:
+        """This sentence's words among those characters, if it has any."""
+        start, end = self.layout.between(start_char, end_char)
+        start, end = max(start - self.offset, 0), min(end - self.offset, len(self.sentence.words))
+        return (start, end) if start < end else None
+
+    def add_candidate(self, candidate: Candidate, idiom: Idiom) -> None:
+        """Add a candidate, in place of any other with its extent."""
+        candidates = self.sentence.candidates
+        index = next((i for i, c in enumerate(candidates) if c[:2] == candidate[:2]), len(candidates))
+        candidates[index : index + 1] = [candidate]
+        self.idioms[index : index + 1] = [idiom]
+
+    def locate(self, start: int, end: int, idiom: Idiom) -> int:
+        """The index of the candidate for a known use of an idiom, which is added if need be.
+
+        Corpora differ on articles and slots, so the matcher's extent is preferred.
+        """
+        candidates = self.sentence.candidates
+        for index, (candidate, other) in enumerate(zip(candidates, self.idioms, strict=True)):
+            shared = min(end, candidate.end) - max(start, candidate.start)
+            if candidate[:2] == (start, end) or (other == idiom and 2 * shared >= end - start):
+                return index
+        self.add_candidate(Candidate(start, end, idiom.row, edits=3 if idiom.row else 0), idiom)
+        return len(candidates) - 1
+
+
+def make_plans(
+    sentences: Sequence[tuple[Layout, int, int]],
+    inventory: Inventory,
+    settings: Settings,
+    brackets: Iterable[Iterable[tuple[int, int, str]]] | None = None,
+) -> list[Plan]:
+    """Plans with no roots yet.
+
+    Args:
+        brackets: For each sentence, characters and categories to use instead of the parser's.
+    """
+    if brackets is None:
+        spans = [layout.doc[layout.tokens[a] : layout.tokens[b - 1] + 1] for layout, a, b in sentences]
+        brackets = (map(describe, found) for found in settings.parser(spans))
+    forced = settings.parser.force_idioms if settings.force_idioms is None else settings.force_idioms
+    plans = []
+    for (layout, start, end), found in zip(sentences, brackets, strict=True):
+        sentence = Sentence(layout.words[start:end], roots=[])
+        sentence.idiom_rank = Rank.FORCED_IDIOM if forced else Rank.IDIOM
+        plan = Plan(layout, start, sentence, [], {})
+        _keep_brackets(plan, found)
+        _keep_tokens(plan)
+        _add_matches(plan, inventory)
+        plans.append(plan)
+    return plans
+
+
+def describe(span: Span) -> tuple[int, int, str]:
+    return span.start_char, span.end_char, span.label_
+
+
+def _keep_brackets(plan: Plan, brackets: Iterable[tuple[int, int, str]]) -> None:
+    extents = set()
+    for start_char, end_char, category in brackets:
+        if extent := plan.local(start_char, end_char):
+            extents.add(extent)
+            if category:
+                plan.categories.setdefault(extent, category)
+    plan.sentence.keep += [(start, end, Rank.BRACKET) for start, end in extents]
+
+
+def _keep_tokens(plan: Plan) -> None:
+    """A token of several words is one node, so that each larger node is a Span."""
+    tokens = plan.layout.tokens[plan.offset : plan.offset + len(plan.sentence.words)]
+    if len(set(tokens)) < len(tokens):
+        end = 0
+        for _, words in groupby(tokens):
+            start, end = end, end + len(list(words))
+            plan.sentence.keep.append((start, end, Rank.TOKEN))
+
+
+def _add_matches(plan: Plan, inventory: Inventory) -> None:
+    matches = inventory.find(plan.sentence.words)
+    # Widened to whole tokens, two matches may meet; then the later one here is kept.
+    for match in sorted(matches, key=lambda m: (m.idiom.users, m.end - m.start)):
+        start, end = plan.layout.whole_tokens(plan.offset + match.start, plan.offset + match.end)
+        idiom = match.idiom
+        candidate = Candidate(
+            start - plan.offset,
+            end - plan.offset,
+            row=idiom.row,
+            edits=match.edits,
+            valence=math.nan if idiom.sentiment is None else idiom.sentiment,
+            alpha=1.0 if idiom.always else math.nan,
+            priority=idiom.users + idiom.always,
+        )
+        plan.add_candidate(candidate, idiom)
+
+
+def by_length(plans: Sequence[Plan]) -> Iterator[list[int]]:
+    """Indices in batches of like length, so that a long sentence pads no short one."""
+    lengths = [len(plan.sentence.words) for plan in plans]
+    batch: list[int] = []
+    for index in sorted(range(len(plans)), key=lengths.__getitem__):
+        if batch and (len(batch) + 1) * lengths[index] > BATCH_WORDS:
+            yield batch
+            batch = []
+        batch.append(index)
+    if batch:
+        yield batch

@@ -1,0 +1,106 @@
+"""The stored record: one plain dict for each sentence, in `doc.user_data`.
+
+It has the key of a Span extension and offsets relative to its sentence, which is what
+survives DocBin, `Doc.from_docs`, `Span.as_doc` and retokenising. docs/architecture.md
+lists its fields.
+"""
+
+import zlib
+from functools import cached_property
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+from spacy.tokens import Doc
+
+FORMAT_VERSION = 1
+#: Fields with a row for each scored span, as little-endian bytes. The last three may be None.
+COLUMNS = {"bounds": "<i4", "probs": "<f4", "alpha": "<f4", "mixture": "<f4", "vectors": "<f4"}
+
+Fields = dict[str, Any]
+
+
+def record_key(prefix: str, start_char: int, end_char: int) -> tuple[str, str, int, int]:
+    return "._.", f"{prefix}adacomp_record", start_char, end_char
+
+
+def stored_keys(doc: Doc, prefix: str) -> list[Any]:
+    name = record_key(prefix, 0, 0)[:2]
+    return [key for key in doc.user_data if isinstance(key, tuple) and key[:2] == name]
+
+
+def checksum(text: str) -> int:
+    return zlib.crc32(text.encode(errors="surrogatepass"))
+
+
+class Find(NamedTuple):
+    """An idiom candidate."""
+
+    row: int
+    id: str
+    accepted: bool
+
+
+class Record:
+    """One sentence's record, unpacked on demand, with offsets in the Doc's characters.
+
+    The first `n_nodes` rows are the tree in preorder, down to single tokens. Rows for
+    other spans follow.
+    """
+
+    def __init__(self, fields: Fields, start_char: int, end_char: int) -> None:
+        if fields["version"] > FORMAT_VERSION:
+            raise ValueError(
+                f"This Doc's adacomp scores have format version {fields['version']}, but this "
+                f"release reads up to {FORMAT_VERSION}. Upgrade spacy_adacomp."
+            )
+        self.fields = fields
+        self.start_char, self.end_char = start_char, end_char
+        self.n_nodes: int = fields["n_nodes"]
+        self.n_rows = len(fields["bounds"]) // 8
+
+    def column(self, name: str) -> NDArray[Any] | None:
+        data = self.fields[name]
+        return None if data is None else np.frombuffer(data, COLUMNS[name]).reshape(self.n_rows, -1)
+
+    @cached_property
+    def bounds(self) -> list[tuple[int, int]]:
+        offsets = np.frombuffer(self.fields["bounds"], COLUMNS["bounds"]) + self.start_char
+        return list(zip(offsets[::2].tolist(), offsets[1::2].tolist(), strict=True))
+
+    @cached_property
+    def rows(self) -> dict[tuple[int, int], int]:
+        """By characters. A node of the tree comes before another row with its extent."""
+        return dict(zip(self.bounds[::-1], range(self.n_rows - 1, -1, -1), strict=True))
+
+    @cached_property
+    def leaves(self) -> tuple[list[int], list[int]]:
+        """The start characters of the words, and their end characters."""
+        ends = dict(self.bounds[: self.n_nodes])  # the last node from each start is a leaf
+        return list(ends), list(ends.values())
+
+    @cached_property
+    def probs(self) -> NDArray[np.float32]:
+        return np.frombuffer(self.fields["probs"], COLUMNS["probs"]).reshape(self.n_rows, -1)
+
+    @cached_property
+    def sentiments(self) -> list[float] | None:
+        values = self.fields["values"]
+        return None if values is None else (self.probs @ np.array(values)).tolist()
+
+    @cached_property
+    def alphas(self) -> list[float] | None:
+        column = self.column("alpha")
+        return None if column is None else column[:, 0].tolist()
+
+    @cached_property
+    def finds(self) -> list[Find]:
+        return [Find(*find) for find in self.fields["idioms"]]
+
+    def extended(self, other: "Record", rows: list[int]) -> Fields:
+        """These fields, with some rows of another record of the same sentence added."""
+        fields = dict(self.fields)
+        for name in COLUMNS:
+            if fields[name] is not None and (column := other.column(name)) is not None:
+                fields[name] += column[rows].tobytes()
+        return fields

@@ -1,0 +1,138 @@
+"""From the network's output to records."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+from torch import Tensor
+
+from ..nn.batch import Batch
+from ..nn.network import Output
+from ..trees.forest import Ints
+from .plan import Plan
+from .record import COLUMNS, FORMAT_VERSION, Fields, checksum
+from .settings import Settings
+
+#: Outside the inventory, a phrase is reported only from this alpha up.
+UNLISTED_THRESHOLD = 0.9
+
+
+def header(fingerprint: str, labels: list[str], values: list[float] | None) -> Fields:
+    """What every record from one model has in common."""
+    return {
+        "version": FORMAT_VERSION,
+        "model": fingerprint,
+        "labels": tuple(labels),
+        "values": None if values is None else tuple(values),
+    }
+
+
+def blank_record(common: Fields, text: str) -> Fields:
+    """The record of a Doc that has no words."""
+    empty = dict.fromkeys(COLUMNS) | {"bounds": b"", "probs": b"", "categories": None}
+    return common | empty | {"checksum": checksum(text), "n_nodes": 0, "idioms": ()}
+
+
+def make_records(
+    plans: Sequence[Plan], batch: Batch, output: Output, common: Fields, settings: Settings
+) -> list[Fields]:
+    """A record for each plan. Its first root must be the whole sentence."""
+    forest = output.forest
+    chars = np.concatenate([p.layout.bounds[p.offset :][: len(p.sentence.words)] for p in plans])
+    nodes, in_tree = _stored_nodes(batch, output, chars)
+    sentences = batch.sentence_of[forest.starts[nodes]]
+    edges = np.searchsorted(sentences, np.arange(len(plans) + 1)).tolist()
+    n_nodes = np.bincount(sentences[in_tree]).tolist()
+    extents = np.stack([forest.starts[nodes], forest.ends[nodes]], axis=1)
+    bounds = np.stack([chars[extents[:, 0], 0], chars[extents[:, 1] - 1, 1]], axis=1)
+    origins = batch.offsets[sentences, None]
+    columns = _columns(output, nodes, settings)
+    columns["bounds"] = (bounds - chars[origins, 0]).astype(COLUMNS["bounds"])
+    extents -= origins
+
+    records, accepted, number = [], set(output.accepted), 0
+    for index, plan in enumerate(plans):
+        part = slice(edges[index], edges[index + 1])
+        own = {name: column[part] for name, column in columns.items()}
+        start_char, end_char = bounds[part.start].tolist()
+        finds: list[tuple[int, str, bool]] = []
+        categories = None
+        if plan.idioms or plan.categories or settings.unlisted_idioms:
+            spans = list(map(tuple, extents[part].tolist()))
+            for candidate, idiom in zip(plan.sentence.candidates, plan.idioms, strict=True):
+                row = spans.index(candidate[:2])
+                finds.append((row, idiom.id, number in accepted))
+                if number in accepted and idiom.sentiment is not None and common["values"]:
+                    own["probs"][row] = _with_mean(idiom.sentiment, common["values"])
+                number += 1
+            if settings.unlisted_idioms and "alpha" in own:
+                finds += _unlisted(plan, spans[: n_nodes[index]], own["alpha"], settings)
+            finds.sort(key=lambda find, spans=spans: spans[find[0]])  # type: ignore[misc]
+            if plan.categories:
+                categories = tuple(map(plan.categories.get, spans[: n_nodes[index]]))
+        records.append(
+            common
+            | {name: own[name].tobytes() if name in own else None for name in COLUMNS}
+            | {
+                "checksum": checksum(plan.layout.text[start_char:end_char]),
+                "n_nodes": n_nodes[index],
+                "categories": categories,
+                "idioms": tuple(finds),
+            }
+        )
+    return records
+
+
+def _stored_nodes(batch: Batch, output: Output, chars: Ints) -> tuple[Ints, NDArray[np.bool_]]:
+    """Each sentence's tree down to tokens, then its other roots; and which are the former."""
+    forest = output.forest
+    order = forest.preorder
+    trees = forest.trees[order]
+    is_root = forest.roots[trees] == order
+    is_first_tree = np.diff(batch.sentence_of[batch.roots[:, 0]], prepend=-1) > 0
+    # Inside a token of several words, a node has the same characters as the one before.
+    starts, ends = chars[forest.starts[order], 0], chars[forest.ends[order] - 1, 1]
+    is_new = (np.diff(starts, prepend=-1) != 0) | (np.diff(ends, prepend=-1) != 0)
+    stored = is_root | (is_first_tree[trees] & is_new)
+    return order[stored], is_first_tree[trees[stored]]
+
+
+def _columns(output: Output, nodes: Ints, settings: Settings) -> dict[str, NDArray[Any]]:
+    mixture = output.mixture
+    if mixture is not None:  # a word has none, which is stored as zeros
+        mixture = mixture.new_zeros(len(output.forest), mixture.shape[1])
+        mixture[output.forest.n_leaves :] = output.mixture  # type: ignore[assignment]
+    tensors: dict[str, Tensor | None] = {
+        "probs": output.logits.softmax(dim=1),
+        "alpha": output.alpha,
+        "mixture": mixture,
+        "vectors": output.hidden if settings.store_vectors else None,
+    }
+    return {
+        name: tensor.cpu().numpy()[nodes].astype(COLUMNS[name], copy=False)
+        for name, tensor in tensors.items()
+        if tensor is not None
+    }
+
+
+def _with_mean(sentiment: float, values: Sequence[float]) -> list[float]:
+    """The distribution over the two nearest labels that has this expected value."""
+    order = np.argsort(values)
+    knots = np.array(values)[order]
+    return [float(np.interp(sentiment, knots, order == label)) for label in range(len(values))]
+
+
+def _unlisted(
+    plan: Plan, spans: list[tuple[int, int]], alpha: NDArray[np.float32], settings: Settings
+) -> list[tuple[int, str, bool]]:
+    """The largest confident phrases that touch no listed candidate."""
+    taken = {i for candidate in plan.sentence.candidates for i in range(*candidate[:2])}
+    threshold = max(UNLISTED_THRESHOLD, settings.idiom_threshold)
+    finds = []
+    for row in np.flatnonzero(alpha[: len(spans)] >= threshold).tolist():
+        start, end = spans[row]
+        if taken.isdisjoint(range(start, end)):
+            taken.update(range(start, end))
+            finds.append((row, " ".join(plan.sentence.words[start:end]).lower(), True))
+    return finds

@@ -1,0 +1,75 @@
+"""The component's options, checked when it is added."""
+
+import math
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+from ..parsers.protocol import Parser
+
+#: The weight of each part of the loss, unless `loss_weights` says otherwise.
+LOSS_WEIGHTS = {"phrases": 1.0, "texts": 4.0, "brackets": 0.5, "uses": 8.0, "ordinary": 0.2}
+
+
+@dataclass(frozen=True)
+class Settings:
+    """Each is described in docs/api.md."""
+
+    parser: Parser
+    prefix: str
+    spans_key: str
+    idiom_threshold: float
+    idioms_file: str | None
+    unlisted_idioms: bool
+    force_idioms: bool | None
+    score_spans: list[str]
+    label_values: dict[str, float] | None
+    store_vectors: bool
+    mixed_precision: bool
+    loss_weights: dict[str, float]
+
+    def __post_init__(self) -> None:
+        self._require(
+            "parser",
+            isinstance(self.parser, Parser),
+            "a spacy_adacomp.Parser: a callable with a `force_idioms` attribute",
+        )
+        self._require(
+            "prefix",
+            not self.prefix or self.prefix.isidentifier(),
+            "letters, digits and underscores, not starting with a digit",
+        )
+        self._require("spans_key", bool(self.spans_key), "a string that is not empty")
+        self._require("idiom_threshold", 0 < self.idiom_threshold <= 1, "over 0 and at most 1")
+        self._require(
+            "score_spans",
+            self.prefix + self.spans_key not in self.score_spans,
+            '"ents", "noun_chunks" or keys of doc.spans other than our own',
+        )
+        self._require(
+            "label_values",
+            all(map(math.isfinite, (self.label_values or {}).values())),
+            "a finite number for each label",
+        )
+        self._require(
+            "loss_weights",
+            all(name in LOSS_WEIGHTS and value >= 0 for name, value in self.loss_weights.items()),
+            f"numbers from 0 up for any of {', '.join(LOSS_WEIGHTS)}",
+        )
+
+    def _require(self, name: str, condition: bool, allowed: str) -> None:
+        if not condition:
+            raise ValueError(
+                f"The adacomp setting `{name}` must be {allowed}, but got {getattr(self, name)!r}."
+            )
+
+
+def values_in_order(labels: list[str], mapping: Mapping[str, float] | None) -> list[float] | None:
+    """The number for each label, or None if there is no mapping."""
+    if mapping is None:
+        return None
+    if set(mapping) != set(labels):
+        raise ValueError(
+            f"`label_values` must give a number for each of the model's labels {labels}, "
+            f"but it names {list(mapping)}."
+        )
+    return [float(mapping[label]) for label in labels]

@@ -1,0 +1,135 @@
+"""What a component has learned, and how that is started, saved and loaded."""
+
+import json
+import os
+import threading
+from collections.abc import Iterable, Mapping
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+import safetensors.torch
+import srsly
+from thinc.api import Model
+
+from ..models.architectures import get_shim
+from ..nn.word_table import WordTable
+from .idiom_list import IdiomList, read_idiom_entries
+from .settings import Settings, values_in_order
+
+BUNDLED = Path(__file__).parent.parent / "bundled"
+WEIGHTS_FILE = "model.safetensors"
+IDIOMS_FILE = "user_idioms.json"
+_lock = threading.RLock()
+
+
+class ModelState:
+    """The network with its labels and idioms. Until it is given any, they are the bundled."""
+
+    def __init__(self, model: Model, settings: Settings) -> None:
+        self.shim = get_shim(model)
+        self.settings = settings
+        self.is_loaded = False
+        self.labels: list[str] = []
+        self.values: list[float] | None = None
+        self.idioms = IdiomList()
+        self._own_values: Mapping[str, float] | None = None
+        # A saved pipeline holds its idioms, and must load where this file does not exist.
+        self._unread_file = settings.idioms_file
+        if self._unread_file is not None and Path(self._unread_file).exists():
+            self._read_idioms_file()
+
+    def _read_idioms_file(self) -> None:
+        if self._unread_file is not None:
+            self.idioms = self.idioms.adding(read_idiom_entries(self._unread_file))
+            self._unread_file = None
+
+    def ready(self) -> "ModelState":
+        """Load the bundled model, unless there is another."""
+        if not self.is_loaded or self._unread_file is not None:
+            with _lock:
+                self._read_idioms_file()
+                if not self.is_loaded:
+                    self._load_bundled()
+        return self
+
+    def _load_bundled(self) -> None:
+        try:
+            about = self.shim.load((BUNDLED / WEIGHTS_FILE).read_bytes())
+        except ValueError as error:
+            raise ValueError(
+                "The adacomp component is not trained, and cannot use the bundled weights. "
+                "Call nlp.initialize() with examples that carry gold, or load a trained pipeline."
+            ) from error
+        self._describe(**about)
+
+    def _describe(
+        self, labels: list[str], label_values: Mapping[str, float] | None, idioms: list[str]
+    ) -> None:
+        self.values = values_in_order(labels, self.settings.label_values or label_values)
+        self.labels, self._own_values = list(labels), label_values
+        self.idioms = replace(self.idioms, forms=tuple(idioms))
+        self.is_loaded = True
+
+    def start(
+        self,
+        labels: list[str],
+        label_values: Mapping[str, float] | None,
+        word_table: Path | None,
+        idioms: Path | None,
+    ) -> None:
+        """Begin with random weights."""
+        network = self.shim.network
+        entries = list(srsly.read_jsonl(idioms)) if idioms is not None else []
+        self._describe(labels, label_values, [entry["idiom"] for entry in entries])
+        self.shim.reset()
+        network.classifier.start(len(labels))
+        if network.memory is not None:
+            network.memory.start([entry.get("sentiment") for entry in entries])
+        for module in network.modules():
+            if isinstance(module, WordTable) and word_table is not None:
+                module.load_state_dict(safetensors.torch.load_file(word_table))
+
+    def to_parts(self, exclude: Iterable[str]) -> dict[str, bytes]:
+        self.ready()
+        parts = {}
+        if "model" not in exclude:
+            about = {"labels": self.labels, "label_values": self._own_values}
+            parts[WEIGHTS_FILE] = self.shim.dump(about | {"idioms": self.idioms.forms})
+        if "idioms" not in exclude:
+            changes = self.idioms.changes() | {"idioms_file": self.settings.idioms_file}
+            parts[IDIOMS_FILE] = json.dumps(changes, indent=1).encode()
+        return parts
+
+    def from_parts(self, parts: Mapping[str, bytes], exclude: Iterable[str]) -> None:
+        if "model" not in exclude:
+            self._describe(**self.shim.load(parts[WEIGHTS_FILE]))
+        if "idioms" not in exclude and IDIOMS_FILE in parts:
+            changes: dict[str, Any] = json.loads(parts[IDIOMS_FILE])
+            self.idioms = self.idioms.with_changes(changes)
+            # A file other than the one that was saved is an override, and adds to the list.
+            file = self.settings.idioms_file
+            self._unread_file = file if file != changes["idioms_file"] else None
+            self._read_idioms_file()
+
+    def to_disk(self, folder: Path, exclude: Iterable[str]) -> None:
+        """Each file is replaced in one step, so a failed save leaves the earlier model whole."""
+        folder.mkdir(parents=True, exist_ok=True)
+        drafts = {folder / f"{name}.part": data for name, data in self.to_parts(exclude).items()}
+        try:
+            for draft, data in drafts.items():
+                draft.write_bytes(data)
+            for draft in drafts:
+                os.replace(draft, draft.with_suffix(""))
+        finally:
+            for draft in drafts:
+                draft.unlink(missing_ok=True)
+
+    def from_disk(self, folder: Path, exclude: Iterable[str]) -> None:
+        if "model" not in exclude and not (folder / WEIGHTS_FILE).exists():
+            raise ValueError(f"Cannot load adacomp from {folder}: it has no {WEIGHTS_FILE}.")
+        files = [folder / WEIGHTS_FILE, folder / IDIOMS_FILE]
+        try:
+            self.from_parts({f.name: f.read_bytes() for f in files if f.exists()}, exclude)
+        except ValueError as error:
+            raise ValueError(f"Cannot load adacomp from {folder}. {error}") from None

@@ -1,0 +1,127 @@
+"""The idiom notation, and the variation that each form allows."""
+
+import re
+from enum import Enum
+from typing import NamedTuple
+
+from . import closed_classes as closed
+from .inflection import IRREGULAR_VERBS, noun_forms, verb_forms
+from .words import normalise
+
+MAX_PATTERN_WORDS = 30
+# As spaCy's tokeniser splits, less hyphens between letters and other punctuation.
+_WORD = re.compile(
+    r"(?:some(?:one|body|thing)|one)'s\b|\bcan(?=not\b)|\w+?(?=n't\b)|n't\b|'(?:s|ve|re|ll|d|m)\b"
+    r"|(?:[^\W\d]\.){2,}|\w+(?:(?:[-/.,](?=\d)|'(?!(?:s|ve|re|ll|d|m|t)\b))\w+)*|[&%$+]"
+)
+_POSSESSIVE_SLOTS = frozenset({"someone's", "somebody's", "something's", "one's", "your"})
+_OBJECT_SLOTS = frozenset({"someone", "somebody", "something"})
+
+
+class Kind(Enum):
+    WORD = "word"
+    ARTICLE = "article"
+    POSSESSIVE = "possessive"
+    OBJECT = "object"
+    AUXILIARY = "auxiliary"  # of a passive
+
+
+class Gap(Enum):
+    """What may be inserted before an element."""
+
+    INTENSIFIER = "intensifier"  # in *very* hot water
+    MODIFIER = "modifier"  # bear *abundant* fruit
+    MODIFIERS = "modifiers"  # spill the *dirty political* beans
+    OBJECT = "object"  # keep *the crowd* at bay
+
+
+class Element(NamedTuple):
+    kind: Kind
+    word: str = ""
+    forms: frozenset[str] = frozenset()  # these match freely
+    loose_forms: frozenset[str] = frozenset()  # and these at the cost of an edit
+    gap: Gap = Gap.INTENSIFIER
+
+
+class Pattern(NamedTuple):
+    elements: tuple[Element, ...]
+    flexible: bool  # it has enough content words to be known with other determiners
+    commas: bool = False  # they may stand between its words
+    edits: int = 0
+
+
+def parse(form: str) -> tuple[str, ...]:
+    """A form's words and slots. Forms with the same key are the same idiom."""
+    words = [closed.EQUIVALENTS.get(w, w) for w in _WORD.findall(normalise(form).lower())]
+    key = []
+    for word in words:
+        if word in _POSSESSIVE_SLOTS or word in _OBJECT_SLOTS:
+            word = "one's" if word in _POSSESSIVE_SLOTS else "someone"
+        key.append("oneself" if word == "yourself" else word)
+    # An object at either edge is outside the span, if two words remain.
+    for edge in 0, -1:
+        if len(key) > 2 and key[edge] == "someone":
+            del key[edge]
+    if not 2 <= len(key) <= MAX_PATTERN_WORDS:
+        raise ValueError(f"an idiom needs 2 to {MAX_PATTERN_WORDS} words, but it has {len(key)}")
+    if not set(key) - {"one's", "someone"} - closed.ARTICLES:
+        raise ValueError("an idiom needs a word besides slots and articles")
+    return tuple(key)
+
+
+def _is_content(word: str) -> bool:
+    return word not in closed.FUNCTION_WORDS and word not in ("one's", "someone")
+
+
+def _element(key: tuple[str, ...], index: int, flexible: bool) -> Element:
+    word, before = key[index], key[index - 1] if index else ""
+    after_determiner = before in closed.DETERMINERS or before in ("one's", "'s")
+    gap = Gap.INTENSIFIER
+    if flexible and after_determiner:
+        gap = Gap.MODIFIERS
+    elif index == 1 and _is_content(before) and len(key) > 2 and word in closed.PREPOSITIONS:
+        gap = Gap.OBJECT if before in IRREGULAR_VERBS else Gap.MODIFIER
+    elif flexible and _is_content(word) and (len(key) > 2 or before in IRREGULAR_VERBS):
+        gap = Gap.MODIFIER
+
+    if word in ("one's", "someone"):
+        return Element(Kind.POSSESSIVE if word == "one's" else Kind.OBJECT)
+    if word in closed.ARTICLES:
+        return Element(Kind.ARTICLE, word)
+    forms = loose = frozenset({word})
+    if word == "oneself":
+        forms = closed.REFLEXIVES
+    elif word in ("be", "have", "do", "is", "are", "has"):
+        forms = verb_forms(word)
+    elif _is_content(word) and key[0] not in closed.PREPOSITIONS:
+        if index == 0 and len(key) == 2 and word.endswith("s"):
+            pass  # a plural noun
+        elif index == 0 or (before in ("and", "or") and _is_content(key[0])):
+            forms = verb_forms(word)
+        elif word.endswith("s") and _is_content(before) and not _is_content(key[0]):
+            forms = verb_forms(word)  # the penny *drops*
+        elif flexible:
+            loose = noun_forms(word) | {word.removesuffix("s")}
+    return Element(Kind.WORD, word, forms, loose, gap)
+
+
+def compile_patterns(key: tuple[str, ...], *, commas: bool) -> list[Pattern]:
+    """The form as it stands and, for a verb with an object, in the passive."""
+    content = sum(map(_is_content, key))
+    flexible = content > 1
+    if key[0] == "be" and flexible and len(key) > 3 and key[1] not in closed.POSSESSIVES:
+        key = key[1:]
+    elements = tuple(_element(key, index, flexible) for index in range(len(key)))
+    patterns = [Pattern(elements, flexible, commas or len(key) > 5)]
+
+    determined = elements[1].kind in (Kind.ARTICLE, Kind.POSSESSIVE)
+    if _is_content(key[0]) and flexible and (determined or key[0] in IRREGULAR_VERBS):
+        end = 1 + determined
+        while end < len(key) and (_is_content(key[end]) or key[end] == "'s"):
+            end += 1
+        if end > 1 + determined:
+            past = frozenset(f for f in verb_forms(key[0]) if not f.endswith(("ing", "s")))
+            verb = Element(Kind.WORD, key[0], past if key[0] in IRREGULAR_VERBS else past - {key[0]})
+            passive = (*elements[1:end], Element(Kind.AUXILIARY), verb, *elements[end:])
+            patterns.append(Pattern(passive, flexible, edits=1))
+    return patterns

@@ -1,0 +1,1 @@
+"""The training workflow: public data sets in, a measured model out."""

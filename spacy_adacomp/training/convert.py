@@ -1,0 +1,78 @@
+"""From the data folder to `.spacy` files, each set in its role."""
+
+from pathlib import Path
+
+import spacy
+import srsly
+from spacy.tokens import DocBin
+
+from ..text.inventory import Idiom, Inventory
+from . import idiom_sets, sentence_sets, treebanks
+from .idiom_forms import Form, collect_forms, spell_out
+from .overlap import HeldOut
+from .samples import Sample
+
+PARTS = ("train", "dev", "test")
+#: Set, then part.
+Corpus = dict[str, dict[str, list[Sample]]]
+
+
+def build_corpus(data: Path, own: Path, magpie_split: str) -> tuple[Corpus, list[Form]]:
+    """Every set, with nothing in training that is held out; and the inventory.
+
+    Args:
+        own: The folder with this project's model-labelled idiom files.
+        magpie_split: Under "typebased", its dev and test idioms leave every other source.
+    """
+    magpie = data / "magpie" / f"MAGPIE_filtered_split_{magpie_split}.jsonl"
+    corpus: Corpus = {
+        "sst": {part: treebanks.read_sst(data / "sst" / f"{part}.txt") for part in PARTS},
+        "masc": treebanks.read_masc(data / "masc"),
+        "magpie": idiom_sets.read_magpie(magpie, own / "magpie-sentiment.tsv"),
+        "uses": idiom_sets.read_own_uses(own),
+        "dynasent": sentence_sets.read_dynasent(data / "dynasent"),
+        "vader": sentence_sets.read_vader(data / "vader"),
+        "editorials": sentence_sets.read_editorials(data / "vader"),
+        "idioment": sentence_sets.read_idioment(data / "idioment" / "sentences.csv"),
+    }
+    attested = [s.uses[0][3] for name in ("magpie", "uses") for s in corpus[name]["train"]]
+    forms = collect_forms(data, own / "everyday.tsv", attested, corpus["sst"]["train"])
+    if magpie_split == "typebased":
+        unseen = {s.uses[0][3] for part in ("dev", "test") for s in corpus["magpie"][part]}
+        forms = _without(forms, [key for form in unseen for key, _ in spell_out(form)])
+
+    inventory = Inventory(Idiom(form.text, form.text) for form in forms.values())
+    corpus["pie"] = {"train": list(idiom_sets.read_pie(data / "pie/data_cleaned.csv", inventory))}
+    corpus["forms"] = {"train": [form.to_sample() for form in forms.values()]}
+    held_out = HeldOut(
+        s.text for parts in corpus.values() for part in PARTS[1:] for s in parts.get(part, ())
+    )
+    for parts in corpus.values():
+        if "train" in parts:
+            parts["train"] = [
+                sample
+                for sample in parts["train"]
+                if sample.text not in held_out and all(inventory.get(u[3]) for u in sample.uses)
+            ]
+    return corpus, list(forms.values())
+
+
+def _without(
+    forms: dict[tuple[str, ...], Form], unseen: list[tuple[str, ...]]
+) -> dict[tuple[str, ...], Form]:
+    """Drop these idioms, and other sources' spellings of them with more or fewer small words."""
+    small = {"a", "the", "be", "to", "one's", "someone", "oneself", "it"}
+    gone = {tuple(word for word in key if word not in small) for key in unseen}
+    return {k: form for k, form in forms.items() if tuple(w for w in k if w not in small) not in gone}
+
+
+def write_corpus(corpus: Corpus, forms: list[Form], output: Path) -> None:
+    """Write `PART/SET.spacy`, and the inventory as `idioms.jsonl`."""
+    nlp = spacy.blank("en")
+    for name, parts in corpus.items():
+        for part, samples in parts.items():
+            (output / part).mkdir(parents=True, exist_ok=True)
+            docs = (sample.to_doc(nlp) for sample in samples)
+            DocBin(["ORTH", "SENT_START"], docs=docs).to_disk(output / part / f"{name}.spacy")
+    entries = [{"idiom": form.text, "sentiment": form.valence} for form in forms]
+    srsly.write_jsonl(output / "idioms.jsonl", entries)

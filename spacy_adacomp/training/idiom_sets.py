@@ -1,0 +1,83 @@
+"""Readers for idioms in context: MAGPIE, PIE, and this project's own sentences."""
+
+import hashlib
+import re
+from collections import Counter
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+import srsly
+
+from ..pipeline.gold import FIGURATIVE, LITERAL
+from ..text.closed_classes import ARTICLES
+from ..text.inventory import Inventory
+from .samples import POLARITIES, Sample, detokenize
+from .sentence_sets import read_table
+
+_PARTS = {"training": "train", "development": "dev", "test": "test"}
+_READINGS = {"i": FIGURATIVE, "l": LITERAL}
+#: Tokens kept on each side of the idiom in a long training sentence.
+_CONTEXT = 20
+
+
+def sentence_key(sentence: str) -> str:
+    """Names a MAGPIE sentence in corpus/idioms/magpie-sentiment.tsv."""
+    return hashlib.sha1(re.sub(r"[^a-z]", "", sentence.lower()).encode()).hexdigest()[:12]
+
+
+def from_magpie(row: dict[str, Any], context: int | None = None) -> Sample:
+    """A row's sentence as ordinary text, with up to `context` tokens around the idiom."""
+    tokens = list(re.finditer(r"\S+", row["context"][2]))
+    start_char, end_char = min(a for a, _ in row["offsets"]), max(b for _, b in row["offsets"])
+    inside = [i for i, token in enumerate(tokens) if token.end() > start_char and token.start() < end_char]
+    if not inside:
+        raise ValueError(f"the offsets {row['offsets']} are outside the sentence")
+    first, last = inside[0], inside[-1]
+    words = [token[0] for token in tokens]
+    # The offsets mostly skip articles.
+    if first and row["idiom"].split()[0] in ARTICLES and words[first - 1].lower() in ARTICLES:
+        first -= 1
+    skipped = 0 if context is None else max(0, first - context)
+    text, bounds = detokenize(words[skipped : None if context is None else last + 1 + context])
+    extent = bounds[first - skipped][0], bounds[last - skipped][1]
+    return Sample(text, uses=[(*extent, _READINGS[row["label"]], row["idiom"])])
+
+
+def read_magpie(path: Path, sentiment_path: Path) -> dict[str, list[Sample]]:
+    sentiments = {row["key"]: row["sentiment"] for row in read_table(sentiment_path)}
+    parts: dict[str, list[Sample]] = {part: [] for part in _PARTS.values()}
+    for row in srsly.read_jsonl(path):
+        if row["label"] in _READINGS and (part := _PARTS.get(row["split"])):
+            sentiment = sentiments.get(sentence_key(row["context"][2])) if part == "train" else None
+            sample = from_magpie(row, _CONTEXT if part == "train" and not sentiment else None)
+            parts[part].append(sample.label(POLARITIES[sentiment]) if sentiment else sample)
+    return parts
+
+
+def read_pie(path: Path, inventory: Inventory) -> Iterator[Sample]:
+    """PIE's spans mark what its paraphrases changed, so the matcher finds the idiom."""
+    for row in read_table(path, ","):
+        words, idiom = row["Idiomatic_Sent"].split(), inventory.get(row["Idiom"])
+        if match := next((m for m in inventory.find(words) if m.idiom == idiom), None):
+            text, bounds = detokenize(words)
+            extent = bounds[match.start][0], bounds[match.end - 1][1]
+            yield Sample(text, uses=[(*extent, FIGURATIVE, match.idiom.form)])
+
+
+def read_own_uses(folder: Path) -> dict[str, list[Sample]]:
+    """A fifth of each idiom's literal and figurative sentences is test; a twentieth is dev."""
+    parts: dict[str, list[Sample]] = {"train": [], "dev": [], "test": []}
+    numbers: dict[str, int] = {}
+    seen: Counter[tuple[str, str]] = Counter()
+    for path in sorted(folder.glob("uses*.tsv")):
+        for row in read_table(path):
+            number = numbers.setdefault(row["idiom"], len(numbers))
+            seen[row["idiom"], row["use"]] += 1
+            turn = (number + seen[row["idiom"], row["use"]]) % 5
+            part = "test" if turn == 0 else "dev" if turn == 1 and number % 4 == 0 else "train"
+            before, idiom, after = re.split(r"[\[\]]", row["text"])
+            use = len(before), len(before + idiom), row["use"], row["idiom"]
+            sample = Sample(before + idiom + after, uses=[use])
+            parts[part].append(sample.label(POLARITIES[row["sentiment"]]))
+    return parts

@@ -1,0 +1,30 @@
+"""Keeping dev and test sentences out of training, near copies included."""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterable
+
+_LENGTH = 6
+
+
+def _ngrams(text: str) -> set[tuple[str, ...]]:
+    """Word 6-grams. A shorter sentence is its own only one."""
+    words = re.findall(r"[^\W_]+", text.lower())
+    return {tuple(words[i : i + _LENGTH]) for i in range(max(1, len(words) - _LENGTH + 1))}
+
+
+class HeldOut:
+    """`text in held_out` if it shares most of its 6-grams with one of these, or the reverse."""
+
+    def __init__(self, texts: Iterable[str]) -> None:
+        self._sizes: list[int] = []
+        self._owners: dict[tuple[str, ...], list[int]] = defaultdict(list)
+        for number, ngrams in enumerate(map(_ngrams, texts)):
+            self._sizes.append(len(ngrams))
+            for ngram in ngrams:
+                self._owners[ngram].append(number)
+
+    def __contains__(self, text: str) -> bool:
+        ngrams = _ngrams(text)
+        shared = Counter(number for ngram in ngrams for number in self._owners.get(ngram, ()))
+        return any(2 * n > min(len(ngrams), self._sizes[number]) for number, n in shared.items())

@@ -1,0 +1,81 @@
+"""Readers for the sets with one label a sentence: DynaSent, VADER and Idioment."""
+
+import csv
+import html
+from collections.abc import Iterator
+from pathlib import Path
+from typing import TypeVar
+
+import srsly
+
+from ..pipeline.gold import EITHER
+from .samples import POLARITIES, Sample
+
+Row = TypeVar("Row")
+
+
+def read_table(path: Path, delimiter: str = "\t") -> list[dict[str, str]]:
+    """One of the workflow's own files, whose checksum has fixed its form."""
+    quoting = csv.QUOTE_NONE if delimiter == "\t" else csv.QUOTE_MINIMAL
+    with path.open(encoding="utf-8", errors="replace", newline="") as file:
+        return list(csv.DictReader(file, delimiter=delimiter, quoting=quoting))  # type: ignore[call-overload]
+
+
+def every(step: int, rows: list[Row]) -> tuple[list[Row], list[Row]]:
+    """Every `step`th row, and the rest."""
+    return rows[step - 1 :: step], [row for i, row in enumerate(rows, 1) if i % step]
+
+
+def _dynasent(rows: list[dict[str, str]]) -> Iterator[Sample]:
+    for row in rows:
+        if row["gold_label"] in POLARITIES:
+            yield Sample(row["sentence"].strip()).label(POLARITIES[row["gold_label"]])
+
+
+def read_dynasent(folder: Path) -> dict[str, list[Sample]]:
+    """Only the dev and test files are public here, so the dev files are split again."""
+    parts: dict[str, list[Sample]] = {"train": [], "dev": [], "test": []}
+    for path in sorted(folder.glob("*-dev.jsonl")):
+        dev, train = every(10, list(srsly.read_jsonl(path)))
+        parts["train"] += _dynasent(train)
+        parts["dev"] += _dynasent(dev)
+    for path in sorted(folder.glob("*-test.jsonl")):
+        parts["test"] += _dynasent(list(srsly.read_jsonl(path)))
+    return parts
+
+
+def _rated(path: Path) -> list[Sample]:
+    """Mean ratings from -4 to 4. One near a boundary may have the label on either side."""
+    samples = []
+    for line in path.read_text(encoding="utf-8", errors="replace").split("\n"):
+        if line.strip():
+            _, number, text = line.split("\t", 2)
+            side = "positive" if float(number) > 0 else "negative"
+            size = abs(float(number))
+            label = "neutral" if size < 0.4 else f"neutral{EITHER}{side}"
+            label = POLARITIES[side] if size >= 0.8 else label
+            samples.append(Sample(html.unescape(text).strip()).label(label))
+    return samples
+
+
+def read_vader(folder: Path) -> dict[str, list[Sample]]:
+    parts: dict[str, list[Sample]] = {"train": [], "dev": []}
+    for name in "amazonReviewSnippets", "tweets":
+        dev, train = every(10, _rated(folder / f"{name}_GroundTruth.txt"))
+        parts["train"] += train
+        parts["dev"] += dev
+    return parts
+
+
+def read_editorials(folder: Path) -> dict[str, list[Sample]]:
+    samples = _rated(folder / "nytEditorialSnippets_GroundTruth.txt")
+    return {"dev": samples[: len(samples) // 2], "test": samples[len(samples) // 2 :]}
+
+
+def read_idioment(path: Path) -> dict[str, list[Sample]]:
+    with path.open(encoding="utf-8", errors="replace", newline="") as file:
+        samples = [
+            Sample(text.strip()).label(POLARITIES.get(label, "neutral"))
+            for _, text, label in csv.reader(file)
+        ]
+    return dict(zip(("dev", "test"), every(5, samples), strict=True))

@@ -1,0 +1,41 @@
+"""Readers for the treebanks: SST and MASC."""
+
+from pathlib import Path
+
+from ..trees.brackets import Tree, prune, read_trees
+from .samples import LABEL_VALUES, Sample, detokenize
+
+#: Traces, speaker codes, utterance marks and speech repairs.
+_NOT_TEXT = frozenset({"-NONE-", "CODE", "SU", "EDITED"})
+
+
+def read_tree_file(path: Path) -> list[Tree]:
+    try:
+        return list(read_trees(path.read_text(encoding="utf-8-sig")))
+    except ValueError as error:
+        raise ValueError(f"{path}, {error}") from None
+
+
+def from_tree(tree: Tree, labels: dict[str, str] | None = None) -> Sample:
+    """A tree's text and brackets. `labels` maps its node labels to sentiment labels."""
+    text, bounds = detokenize(tree.words)
+    nodes = {(bounds[b.start][0], bounds[b.end - 1][1]): b.label for b in reversed(tree.brackets)}
+    sample = Sample(text, brackets=[(*extent, "") for extent in reversed(nodes)])
+    if labels is not None:
+        sample.labels = [(*extent, labels[label or ""], 1.0) for extent, label in nodes.items()]
+    return sample
+
+
+def read_sst(path: Path) -> list[Sample]:
+    labels = dict(zip("01234", LABEL_VALUES, strict=True))
+    return [from_tree(tree, labels) for tree in read_tree_file(path)]
+
+
+def read_masc(folder: Path) -> dict[str, list[Sample]]:
+    """Split by file in sorted order: the 5th of every ten is dev, and the 10th test."""
+    parts: dict[str, list[Sample]] = {"train": [], "dev": [], "test": []}
+    for number, path in enumerate(sorted(folder.iterdir(), key=lambda path: path.name), 1):
+        trees = [prune(tree, _NOT_TEXT) for tree in read_tree_file(path)]
+        part = {5: "dev", 0: "test"}.get(number % 10, "train")
+        parts[part] += [from_tree(tree) for tree in trees if len(tree.words) > 1]
+    return parts

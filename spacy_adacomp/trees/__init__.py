@@ -1,0 +1,1 @@
+"""Trees as arrays. This package needs NumPy alone."""

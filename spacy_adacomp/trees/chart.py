@@ -1,0 +1,78 @@
+"""CKY decoding of binary trees, under constraints."""
+
+from enum import IntEnum
+
+import numpy as np
+from numpy.typing import NDArray
+
+from .forest import Ints
+
+#: The longest sentence that one chart takes. Decoding is cubic in the length.
+MAX_WORDS = 128
+
+
+class Rank(IntEnum):
+    """Why a span should be a node. Where two cross, the higher rank is kept."""
+
+    IDIOM = 1
+    BRACKET = 2
+    FORCED_IDIOM = 3
+    TOKEN = 4
+
+
+class Chart:
+    """The best tree under every span of a batch of sentences.
+
+    A tree's score is the sum of its spans' scores. With probabilities as scores, the
+    best tree is the one with the most correct brackets in expectation. Words are
+    numbered through the whole batch. Takes O(n^3) time and O(n^2) memory a sentence.
+
+    Args:
+        scores: (sentences, n, n), from 0 to 1, by first and last word.
+        lengths: (sentences,)
+        keep: (spans, 3) of start, end and `Rank`.
+        max_width: Spans wider than this will not be asked for.
+    """
+
+    def __init__(
+        self, scores: NDArray[np.floating], lengths: Ints, keep: Ints, max_width: int = MAX_WORDS
+    ) -> None:
+        n = scores.shape[1]
+        if n > MAX_WORDS:
+            raise ValueError(f"A chart takes at most {MAX_WORDS} words, but got {n}.")
+        self._sentence = np.repeat(np.arange(len(lengths)), lengths)  # (words,)
+        self._position = np.arange(lengths.sum()) - (lengths.cumsum() - lengths)[self._sentence]
+
+        # A span crosses fewer than MAX_WORDS others, so each rank outweighs all below it.
+        scores = scores.astype(np.float64)
+        starts, ends, ranks = keep.T
+        cells = self._sentence[starts], self._position[starts], self._position[ends - 1]
+        np.add.at(scores, cells, float(MAX_WORDS) ** ranks)
+
+        widest = min(n, max_width)
+        by_start = np.zeros((widest + 1, n + 1, len(lengths)))  # (width, start, sentence)
+        by_end = np.zeros_like(by_start)  # (width, end, sentence)
+        for width in range(2, widest + 1):
+            count = n - width + 1
+            pairs = by_start[1:width, :count] + by_end[width - 1 : 0 : -1, width:]
+            best = pairs.max(axis=0) + scores.diagonal(width - 1, 1, 2).T  # (count, sentence)
+            by_start[width, :count] = by_end[width, width:] = best
+        self._best = by_start
+
+    def split(self, starts: Ints, ends: Ints) -> Ints:
+        """Where the best tree under each span divides. A `Splitter`."""
+        sentence, start = self._sentence[starts, None], self._position[starts, None]
+        widths = (ends - starts)[:, None]
+        # Narrower spans repeat their last option, which cannot change the argmax.
+        left = np.minimum(np.arange(1, widths.max()), widths - 1)  # (spans, options)
+        total = self._best[left, start, sentence] + self._best[widths - left, start + left, sentence]
+        return starts + 1 + total.argmax(axis=1)
+
+
+def crossing_mask(brackets: Ints, n: int) -> NDArray[np.bool_]:
+    """(n, n) by first and last word: whether that span crosses one of the brackets."""
+    words = np.arange(n)
+    first, last = brackets[:, :1], brackets[:, 1:] - 1
+    begins_within = ((first < words) & (words <= last)).astype(np.float32)  # (brackets, n)
+    ends_within = ((first <= words) & (words < last)).astype(np.float32)
+    return begins_within.T @ (words > last) + (words < first).T @ ends_within > 0
