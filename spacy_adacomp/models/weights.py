@@ -19,7 +19,7 @@ def fingerprint(state: Mapping[str, Tensor]) -> str:
     digest = hashlib.sha256()
     for name in sorted(state):
         digest.update(name.encode())
-        digest.update(state[name].detach().cpu().contiguous().numpy())
+        digest.update(state[name].detach().cpu().contiguous().numpy().data)
     return digest.hexdigest()[:16]
 
 
@@ -54,7 +54,9 @@ def load_weights(data: bytes) -> tuple[dict[str, Tensor], dict[str, Any], str]:
         header = json.loads(json.loads(data[8 : 8 + size])["__metadata__"][_KEY])
         version = header["format_version"]
     except (SafetensorError, KeyError, ValueError) as error:
-        raise ValueError(f"The weights are truncated, corrupt or not adacomp's ({error}).") from None
+        raise ValueError(
+            f"The weights are truncated, corrupt or not adacomp's ({error})."
+        ) from None
     if version > FORMAT_VERSION:
         raise ValueError(
             f"The weights have format version {version}, but this release reads up to "

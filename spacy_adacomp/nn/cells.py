@@ -54,7 +54,7 @@ class TreeLSTM(Cell[LSTMState]):
         super().__init__(input_width=input_width, hidden_width=hidden_width)
         if update.width != hidden_width:
             raise ValueError(
-                f"The cell's hidden_width is {hidden_width}, but its update has width {update.width}."
+                f"The cell has hidden_width={hidden_width}, but its update has {update.width}."
             )
         self.word = nn.Linear(input_width, 3 * hidden_width)
         self.gates = nn.Linear(2 * hidden_width, 4 * hidden_width)

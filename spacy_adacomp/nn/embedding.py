@@ -20,7 +20,9 @@ _LONGEST = 40  # characters of a word that the features look at
 def _hashes(word: str) -> bytes:
     """Seven 32-bit hashes: two of the word itself, then its shape and affixes."""
     lower = word.lower()
-    kinds = ("X" if c.isupper() else "x" if c.isalpha() else "d" if c.isdigit() else c for c in word)
+    kinds = (
+        "X" if c.isupper() else "x" if c.isalpha() else "d" if c.isdigit() else c for c in word
+    )
     shape = _RUNS.sub(r"\1\1", "".join(kinds))
     features = lower, lower[::-1], shape, lower[:3], lower[:5], lower[-2:], lower[-4:]
     hashes = [zlib.crc32(text.encode(), seed) for seed, text in enumerate(features)]

@@ -92,7 +92,9 @@ def label_loss(
     return -(weights * (likelihood / total.clamp(min=1e-9) + 1e-9).log()).sum()
 
 
-def bracket_loss(batch: Batch, logits: Tensor, brackets: dict[int, list[tuple[int, int]]]) -> Tensor:
+def bracket_loss(
+    batch: Batch, logits: Tensor, brackets: dict[int, list[tuple[int, int]]]
+) -> Tensor:
     """Cross-entropy for each gold bracket, and against each span that crosses one.
 
     Other spans are left open, so n-ary and partial trees need no binarising.
@@ -101,7 +103,9 @@ def bracket_loss(batch: Batch, logits: Tensor, brackets: dict[int, list[tuple[in
     for sentence, spans in brackets.items():
         rows, n = as_rows(spans), batch.lengths[sentence]
         known[sentence, :n, :n] = crossing_mask(rows, n)
-        target[sentence, rows[:, 0], rows[:, 1] - 1] = known[sentence, rows[:, 0], rows[:, 1] - 1] = 1
+        target[sentence, rows[:, 0], rows[:, 1] - 1] = known[
+            sentence, rows[:, 0], rows[:, 1] - 1
+        ] = 1
     weight = logits.new_tensor(known).triu(diagonal=1)
     return binary_cross_entropy_with_logits(
         logits, logits.new_tensor(target), weight, reduction="sum"
@@ -128,6 +132,8 @@ def switch_losses(
     for start, end in batch.candidate_spans[output.verdicts != 0].tolist():
         doubtful[start + 1 : end + 1] = 1
     before, widths = doubtful.cumsum(), forest.ends - forest.starts
-    ordinary = (before[forest.ends] == before[forest.starts]) & (widths > 1) & (widths <= max_length)
+    ordinary = (
+        (before[forest.ends] == before[forest.starts]) & (widths > 1) & (widths <= max_length)
+    )
     ordinary[nodes[nodes >= 0]] = False
     return on_uses, torch.nn.functional.softplus(take(logits, np.flatnonzero(ordinary))).sum()

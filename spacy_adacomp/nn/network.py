@@ -90,7 +90,11 @@ class TreeNetwork(nn.Module):
         forest = Forest.grow(batch.roots, Chart(scores, batch.lengths, keep, widest).split)
 
         if self.switch is None:
-            state, switch_logits, alpha = sweep(forest, self._leaves(forest, words), self.cell), None, None
+            state, switch_logits, alpha = (
+                sweep(forest, self._leaves(forest, words), self.cell),
+                None,
+                None,
+            )
         else:
             state, switch_logits, alpha = self._sweep(batch, forest, words, recall, verdicts)
         return Output(

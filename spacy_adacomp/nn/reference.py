@@ -50,7 +50,7 @@ def compare(cell: Cell[Any], forest: Forest, seed: int) -> None:
     sources |= {name: p for name, p in cell.named_parameters() if p.requires_grad}
 
     leaves = cell.leaf(inputs)
-    if not isinstance(leaves, tuple) or not hasattr(leaves, "h"):
+    if "h" not in getattr(leaves, "_fields", ()):
         raise TypeError(f"A state must be a named tuple with a field h, not {type(leaves)}.")
     if leaves.h.shape != (shape := (forest.n_leaves, cell.hidden_width)):
         raise ValueError(f"Expected h of shape {shape}, but got {tuple(leaves.h.shape)}.")

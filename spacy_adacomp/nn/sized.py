@@ -8,7 +8,7 @@ from torch import Tensor, nn
 class DataSized(nn.Module):
     """A module whose own tensors take their number of rows from the weights it loads."""
 
-    def _load_from_state_dict(self, state: dict[str, Tensor], prefix: str, *args: Any) -> None:  # type: ignore[override]
+    def _load_from_state_dict(self, state: dict[str, Tensor], prefix: str, *args: Any) -> None:
         own = [*self.named_parameters(recurse=False), *self.named_buffers(recurse=False)]
         for name, tensor in own:
             stored = state.get(prefix + name)

@@ -8,6 +8,7 @@ each to the next, which makes autograd run them in exactly the reverse order.
 """
 
 from collections.abc import Callable, Sequence
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -28,7 +29,10 @@ class _Store:
             field.new_empty((n_nodes, *field.shape[1:]), dtype=_storage_type(field))
             for field in leaves
         ]
-        self.gradients: list[Tensor] = []
+
+    @cached_property
+    def gradients(self) -> list[Tensor]:
+        return [torch.zeros_like(values) for values in self.values]
 
     def read(self, rows: Tensor) -> tuple[Tensor, ...]:
         return tuple(values.index_select(0, rows) for values in self.values)
@@ -54,7 +58,10 @@ class _Write(torch.autograd.Function):
     @staticmethod
     @once_differentiable
     def backward(ctx: Any, token: Tensor) -> tuple[Tensor | None, ...]:
-        return None, None, token, *(each[ctx.rows].clone() for each in ctx.store.gradients)
+        fields = [gradients[ctx.rows].clone() for gradients in ctx.store.gradients]
+        if not ctx.rows.start:  # the leaves come last; another backward pass starts afresh
+            del ctx.store.gradients
+        return None, None, token, *fields
 
 
 class _Read(torch.autograd.Function):

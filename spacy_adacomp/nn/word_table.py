@@ -37,7 +37,7 @@ class WordTable(DataSized):
         self.register_buffer("centroids", torch.zeros(parts * _CENTROIDS, part_width))
         self._rows: dict[str, int] = {}
 
-    def _load_from_state_dict(self, *args: Any) -> None:  # type: ignore[override]
+    def _load_from_state_dict(self, *args: Any) -> None:
         super()._load_from_state_dict(*args)
         words = self.spellings.cpu().numpy().tobytes().decode().split("\n")
         self._rows = dict(zip(words, range(len(self.codes)), strict=False))

@@ -20,7 +20,7 @@ from ..text.layout import Layout
 from . import annotation, extensions, gold, phrases, scores
 from .record import Record, record_key, stored_keys
 from .settings import LOSS_WEIGHTS, Settings
-from .state import ModelState
+from .state import ModelState, NotTrained
 from .view import COMPOSERS, Piece, View
 
 
@@ -55,7 +55,10 @@ class AdaComp(TrainablePipe):
 
     @property
     def labels(self) -> tuple[str, ...]:
-        return tuple(self.state.labels)
+        try:
+            return tuple(self._state.with_weights().labels)
+        except NotTrained:  # spaCy asks for the labels before it initialises
+            return ()
 
     def predict(self, docs: Iterable[Doc]) -> list[annotation.Annotation]:
         """Each Doc's records. The Docs are left as they are."""
@@ -94,8 +97,12 @@ class AdaComp(TrainablePipe):
                 self(doc)
             view = View.of(doc, prefix)
             assert view is not None
-            pieces = [p for span in group for p in view.pieces(span.start_char, span.end_char) or ()]
-            pieces = [piece for piece in dict.fromkeys(pieces) if piece[1:] not in piece.record.rows]
+            pieces = [
+                p for span in group for p in view.pieces(span.start_char, span.end_char) or ()
+            ]
+            pieces = [
+                piece for piece in dict.fromkeys(pieces) if piece[1:] not in piece.record.rows
+            ]
             for piece, scored in zip(pieces, self.compose(view.layout, pieces), strict=True):
                 extent = piece.record.start_char, piece.record.end_char
                 key = record_key(prefix, *extent)
@@ -106,7 +113,7 @@ class AdaComp(TrainablePipe):
     def can_compose(self, record: Record) -> bool:
         try:
             return self.state.shim.fingerprint == record.fields["model"]
-        except ValueError:  # not trained
+        except NotTrained:
             return False
 
     def compose(self, layout: Layout, pieces: list[Piece]) -> list[Record]:
@@ -141,7 +148,9 @@ class AdaComp(TrainablePipe):
         if not references:
             return
         label_values = label_values or self.settings.label_values
-        seen = {name for doc in references for label in gold.gold_labels(doc) for name in label.labels}
+        seen = {
+            name for doc in references for label in gold.gold_labels(doc) for name in label.labels
+        }
         labels = list(labels or label_values or sorted(seen))
         if len(labels) < 2:
             raise ValueError(f"adacomp needs two or more labels to train, but got {labels}.")

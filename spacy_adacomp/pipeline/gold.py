@@ -50,7 +50,11 @@ class Aligner:
     """Gathers examples into the plans and targets of one batch."""
 
     def __init__(
-        self, labels: list[str], values: list[float] | None, inventory: Inventory, settings: Settings
+        self,
+        labels: list[str],
+        values: list[float] | None,
+        inventory: Inventory,
+        settings: Settings,
     ) -> None:
         self.classes = {label: index for index, label in enumerate(labels)}
         self.values = values
@@ -68,13 +72,17 @@ class Aligner:
             )
         ranges = layout.sentences
         if len(reference) > 1 and reference.has_annotation("SENT_START"):
-            ranges = layout.cut([layout.between(s.start_char, s.end_char)[0] for s in reference.sents])
+            ranges = layout.cut(
+                [layout.between(s.start_char, s.end_char)[0] for s in reference.sents]
+            )
         if not ranges:
             return
         brackets = [describe(span) for span in reference.spans.get(BRACKETS_KEY, ())]
         given = [brackets] * len(ranges) if brackets else None
         first = len(self.plans)
-        self.plans += make_plans([(layout, *r) for r in ranges], self.inventory, self.settings, given)
+        self.plans += make_plans(
+            [(layout, *r) for r in ranges], self.inventory, self.settings, given
+        )
 
         def pieces(extent: tuple[int, int] | None) -> list[tuple[int, int, int]]:
             """A range of the Doc's words, cut at its sentences."""
@@ -101,7 +109,9 @@ class Aligner:
             extent = layout.exactly(gold.start_char, gold.end_char)
             if found := pieces(extent):
                 labels.append(
-                    Label(found, self._classes(gold.labels), gold.weight, extent == (0, ranges[-1][1]))
+                    Label(
+                        found, self._classes(gold.labels), gold.weight, extent == (0, ranges[-1][1])
+                    )
                 )
         self._add_labels(labels)
 
@@ -120,7 +130,9 @@ class Aligner:
             )
         plan, figurative = self.plans[index], label == FIGURATIVE
         candidates = plan.sentence.candidates
-        start, end = candidates[plan.locate(start, end, self.inventory.get(form) or Idiom(form, form))][:2]
+        start, end = candidates[
+            plan.locate(start, end, self.inventory.get(form) or Idiom(form, form))
+        ][:2]
         for number, other in enumerate(candidates):
             # What lies within a literal use is literal too.
             within = start <= other.start and other.end <= end
@@ -156,7 +168,9 @@ class Aligner:
             if 2 <= label.pieces[0][2] - label.pieces[0][1] <= 5
         ]
         if options:
-            (index, start, end), value = random.choices(options, [0.1 + abs(v) for _, v in options])[0]
+            (index, start, end), value = random.choices(
+                options, [0.1 + abs(v) for _, v in options]
+            )[0]
             if (index, start, end) not in self.targets.uses:
                 valence = value + random.uniform(-0.15, 0.15)
                 stand_in = Candidate(start, end, valence=valence, alpha=1.0)

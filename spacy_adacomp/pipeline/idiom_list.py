@@ -51,7 +51,10 @@ class IdiomList:
 
     def changes(self) -> dict[str, Any]:
         """The user's changes as JSON."""
-        return {"added": [idiom.to_entry() for idiom in self.added], "removed": sorted(self.removed)}
+        return {
+            "added": [idiom.to_entry() for idiom in self.added],
+            "removed": sorted(self.removed),
+        }
 
     def with_changes(self, changes: Mapping[str, Any]) -> "IdiomList":
         return IdiomList(self.forms, (), frozenset(changes["removed"])).adding(changes["added"])

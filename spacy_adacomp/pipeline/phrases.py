@@ -55,7 +55,7 @@ def phrase_children(span: Span, prefix: str) -> tuple[Span, ...] | None:
     if len(whole) == 1:
         return ()
     # A later merge across brackets removes nodes; their tokens then hang from this one.
-    widest = {start: end for start, end in _phrases(selection)[:0:-1]}
+    widest = dict(_phrases(selection)[:0:-1])
     children: list[Span] = []
     for start, end in zip(*record.leaves, strict=True):
         if start_char <= start < end_char and (not children or children[-1].end_char <= start):

@@ -36,7 +36,9 @@ class Plan:
     def add_candidate(self, candidate: Candidate, idiom: Idiom) -> None:
         """Add a candidate, in place of any other with its extent."""
         candidates = self.sentence.candidates
-        index = next((i for i, c in enumerate(candidates) if c[:2] == candidate[:2]), len(candidates))
+        index = next(
+            (i for i, c in enumerate(candidates) if c[:2] == candidate[:2]), len(candidates)
+        )
         candidates[index : index + 1] = [candidate]
         self.idioms[index : index + 1] = [idiom]
 
@@ -66,9 +68,13 @@ def make_plans(
         brackets: For each sentence, characters and categories to use instead of the parser's.
     """
     if brackets is None:
-        spans = [layout.doc[layout.tokens[a] : layout.tokens[b - 1] + 1] for layout, a, b in sentences]
+        spans = [
+            layout.doc[layout.tokens[a] : layout.tokens[b - 1] + 1] for layout, a, b in sentences
+        ]
         brackets = (map(describe, found) for found in settings.parser(spans))
-    forced = settings.parser.force_idioms if settings.force_idioms is None else settings.force_idioms
+    forced = (
+        settings.parser.force_idioms if settings.force_idioms is None else settings.force_idioms
+    )
     plans = []
     for (layout, start, end), found in zip(sentences, brackets, strict=True):
         sentence = Sentence(layout.words[start:end], roots=[])

@@ -20,7 +20,7 @@ COLUMNS = {"bounds": "<i4", "probs": "<f4", "alpha": "<f4", "mixture": "<f4", "v
 Fields = dict[str, Any]
 
 
-def record_key(prefix: str, start_char: int, end_char: int) -> tuple[str, str, int, int]:
+def record_key(prefix: str, start_char: int, end_char: int) -> Any:
     return "._.", f"{prefix}adacomp_record", start_char, end_char
 
 

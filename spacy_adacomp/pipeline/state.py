@@ -23,6 +23,10 @@ IDIOMS_FILE = "user_idioms.json"
 _lock = threading.RLock()
 
 
+class NotTrained(ValueError):
+    """The component has no weights of its own, and the bundled ones do not fit it."""
+
+
 class ModelState:
     """The network with its labels and idioms. Until it is given any, they are the bundled."""
 
@@ -44,20 +48,23 @@ class ModelState:
             self.idioms = self.idioms.adding(read_idiom_entries(self._unread_file))
             self._unread_file = None
 
-    def ready(self) -> "ModelState":
+    def with_weights(self) -> "ModelState":
         """Load the bundled model, unless there is another."""
-        if not self.is_loaded or self._unread_file is not None:
+        if not self.is_loaded:
             with _lock:
-                self._read_idioms_file()
                 if not self.is_loaded:
                     self._load_bundled()
         return self
 
+    def ready(self) -> "ModelState":
+        self._read_idioms_file()
+        return self.with_weights()
+
     def _load_bundled(self) -> None:
         try:
             about = self.shim.load((BUNDLED / WEIGHTS_FILE).read_bytes())
-        except ValueError as error:
-            raise ValueError(
+        except (ValueError, OSError) as error:
+            raise NotTrained(
                 "The adacomp component is not trained, and cannot use the bundled weights. "
                 "Call nlp.initialize() with examples that carry gold, or load a trained pipeline."
             ) from error

@@ -1,6 +1,7 @@
 """Fitting one idiom pattern to the words of a sentence."""
 
 from collections.abc import Iterator
+from itertools import pairwise
 
 from . import closed_classes as closed
 from .patterns import Element, Gap, Kind, Pattern
@@ -12,8 +13,25 @@ _NOT_IN_OBJECTS = (
     | closed.AUXILIARIES
     | closed.SUBJECT_PRONOUNS
 )
-_PASSIVE_FILLERS = closed.AUXILIARIES | closed.PASSIVE_AUXILIARIES | frozenset(
-    ["not", "never", "to", "now", "just", "already", "all", "also", "soon", "well", "yet", "that"]
+_PASSIVE_FILLERS = (
+    closed.AUXILIARIES
+    | closed.PASSIVE_AUXILIARIES
+    | frozenset(
+        [
+            "not",
+            "never",
+            "to",
+            "now",
+            "just",
+            "already",
+            "all",
+            "also",
+            "soon",
+            "well",
+            "yet",
+            "that",
+        ]
+    )
 )
 
 
@@ -31,8 +49,9 @@ def _is_object(words: list[str]) -> bool:
         and words[0] not in ("of", "and", "'s")
         and all(w not in _NOT_IN_OBJECTS and (w[0].isalnum() or w == "'s") for w in words)
         and not any(
-            after in closed.DETERMINERS | closed.OBJECT_PRONOUNS and before not in ("of", "and", "all")
-            for before, after in zip(words, words[1:], strict=False)
+            after in closed.DETERMINERS | closed.OBJECT_PRONOUNS
+            and before not in ("of", "and", "all")
+            for before, after in pairwise(words)
         )
     )
 
@@ -42,9 +61,15 @@ def _gaps(gap: Gap, words: list[str], at: int) -> Iterator[tuple[int, int]]:
     yield at, 0
     if at + 1 >= len(words):
         return
-    if words[at] in closed.INTENSIFIERS or (gap is not Gap.INTENSIFIER and is_open(words[at])):
+    word = words[at]
+    if (
+        word in closed.INTENSIFIERS
+        or (gap is Gap.ARTICLE and word == "the")
+        or (gap is Gap.DETERMINER and word in closed.DETERMINERS)
+        or (gap not in (Gap.INTENSIFIER, Gap.ARTICLE) and is_open(word))
+    ):
         yield at + 1, 1
-        if gap is Gap.MODIFIERS and is_open(words[at + 1]):
+        if gap in (Gap.MODIFIERS, Gap.DETERMINER) and is_open(words[at + 1]):
             yield at + 2, 2
     if gap is Gap.OBJECT:
         yield from ((at + n, 1) for n in range(1, 5) if _is_object(words[at : at + n]))
@@ -91,7 +116,9 @@ def align(pattern: Pattern, words: list[str], start: int) -> tuple[int, int] | N
             for at, inserted in gaps:
                 if at < len(words):
                     for end, changed in _fits(element, pattern, words, at):
-                        if (total := edits + inserted + changed) < following.get(end, _MAX_EDITS + 1):
+                        if (total := edits + inserted + changed) < following.get(
+                            end, _MAX_EDITS + 1
+                        ):
                             following[end] = total
         if not following:
             return None

@@ -14,11 +14,14 @@ REFLEXIVES = _words(
     "oneself myself yourself himself herself itself ourselves yourselves themselves"
 )
 OBJECT_PRONOUNS = REFLEXIVES | _words("me you him her it us them 'em this that")
+PERSONS = _words("i me you he him she her we us they them one")
+PARTICLES = _words("up down out off in on away back")
 SUBJECT_PRONOUNS = _words("i he she we they who which what")
 PREPOSITIONS = _words(
     "about above across after against along among around as at away back before behind below "
     "beneath beside between beyond by down for from in inside into like near of off on onto out "
-    "outside over past round since through to toward towards under until up upon with within without"
+    "outside over past round since through to toward towards under until up upon "
+    "with within without"
 )
 CONJUNCTIONS = _words("and or but nor so if because when where while than though although then")
 PASSIVE_AUXILIARIES = _words("be am is are was were been being 's 're get gets got getting gotten")

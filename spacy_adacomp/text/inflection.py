@@ -4,7 +4,8 @@ import re
 from functools import lru_cache
 
 _IRREGULAR = """
-be am is are was were been being 's 're 'm, have has had 've 'd, do does did done, go goes went gone,
+be am is are was were been being 's 're 'm, have has had 've 'd,
+do does did done, go goes went gone,
 arise arose arisen, awake awoke awoken, bear bore borne born, beat beaten, become became,
 begin began begun, bend bent, bet, bid bade, bind bound, bite bit bitten, bleed bled,
 blow blew blown, break broke broken, breed bred, bring brought, build built, burn burnt, burst,
@@ -35,6 +36,7 @@ _PLURALS = {"man": "men", "woman": "women", "child": "children", "foot": "feet"}
 _PLURALS |= {"tooth": "teeth", "goose": "geese", "mouse": "mice", "life": "lives"}
 _PLURALS |= {"knife": "knives", "wolf": "wolves", "leaf": "leaves", "calf": "calves"}
 _CONSONANT_Y = re.compile(r"[^aeiou]y$")
+_VOWELS = re.compile("[aeiou]+")
 _SHORT_VOWEL = re.compile(r"([^aeiou]|qu)[aeiou][^aeiouwxy]$")
 
 
@@ -52,6 +54,12 @@ def noun_forms(word: str) -> frozenset[str]:
     return frozenset({word, _PLURALS.get(word, word), *_with_s(word)})
 
 
+def degrees(word: str) -> frozenset[str]:
+    """The comparative and superlative of a short adjective."""
+    stem = word + word[-1] if _SHORT_VOWEL.search(word) else word.removesuffix("e")
+    return frozenset({stem + "er", stem + "est"} if len(word) <= 5 else ())
+
+
 @lru_cache(maxsize=1 << 14)
 def verb_forms(word: str) -> frozenset[str]:
     """The word and every tense of it, taken as an infinitive or a third person."""
@@ -62,7 +70,7 @@ def verb_forms(word: str) -> frozenset[str]:
     stems = [word.removesuffix("e")]
     if _SHORT_VOWEL.search(word):
         # One syllable always doubles its consonant: "hop" must not match "hoped".
-        stems = [word + word[-1]] + (stems if len(word) > 4 else [])
+        stems = [word + word[-1]] + (stems if len(_VOWELS.findall(word)) > 1 else [])
     forms = {stem + ending for stem in stems for ending in ("ed", "ing")}
     if _CONSONANT_Y.search(word):
         forms.add(word[:-1] + "ied")

@@ -10,7 +10,7 @@ from .alignment import align, is_open
 from .patterns import Kind, Pattern, compile_patterns, parse
 
 #: Passed over when matching, so that "over-the-top" and `the "last" straw` are found.
-_IGNORED = frozenset({"-", '"', "*", "_"})
+_IGNORED = frozenset({"-", '"', "*", "_", "~"})
 
 
 class Idiom(NamedTuple):
@@ -46,7 +46,12 @@ class Idiom(NamedTuple):
         return cls(form, name or form, 0, value, always, users=True)
 
     def to_entry(self) -> dict[str, Any]:
-        return {"idiom": self.form, "id": self.id, "sentiment": self.sentiment, "always": self.always}
+        return {
+            "idiom": self.form,
+            "id": self.id,
+            "sentiment": self.sentiment,
+            "always": self.always,
+        }
 
 
 class Match(NamedTuple):
@@ -102,7 +107,11 @@ class Inventory:
         ]
         if not possible:
             return []
-        places = [i for i, word in enumerate(words) if word not in _IGNORED]
+        places = [
+            i
+            for i, word in enumerate(words)
+            if word not in _IGNORED and (word != "'" or words[i - 1].endswith("s"))
+        ]
         words = [words[i] for i in places]
         matches = [
             Match(places[start], places[end - 1] + 1, idiom, edits)

@@ -104,6 +104,6 @@ class Layout:
         if word in _CLOSERS:  # unless it opens the next word
             opens = index + 1 < len(self.words) and self.starts[index + 1] == self.ends[index]
             return self.starts[index] == self.ends[index - 1] or not opens
-        return ord(word[0]) >= 0x2600 and not word.isalnum() and word[0] not in _STOPS or (
+        return (ord(word[0]) >= 0x2600 and not word.isalnum() and word[0] not in _STOPS) or (
             word[0] in ":;" and len(word) > 1
         )

@@ -1,11 +1,12 @@
 """The idiom notation, and the variation that each form allows."""
 
 import re
+from collections.abc import Iterator
 from enum import Enum
 from typing import NamedTuple
 
 from . import closed_classes as closed
-from .inflection import IRREGULAR_VERBS, noun_forms, verb_forms
+from .inflection import IRREGULAR_VERBS, degrees, noun_forms, verb_forms
 from .words import normalise
 
 MAX_PATTERN_WORDS = 30
@@ -30,7 +31,9 @@ class Gap(Enum):
     """What may be inserted before an element."""
 
     INTENSIFIER = "intensifier"  # in *very* hot water
-    MODIFIER = "modifier"  # bear *abundant* fruit
+    ARTICLE = "article"  # in *the* light of
+    MODIFIER = "modifier"  # on thin *legal* ice
+    DETERMINER = "determiner"  # bear *no real* fruit
     MODIFIERS = "modifiers"  # spill the *dirty political* beans
     OBJECT = "object"  # keep *the crowd* at bay
 
@@ -73,6 +76,11 @@ def _is_content(word: str) -> bool:
     return word not in closed.FUNCTION_WORDS and word not in ("one's", "someone")
 
 
+def _takes_object(first: str, second: str) -> bool:
+    """A guess that two words are a verb and its object, and not a compound."""
+    return first in IRREGULAR_VERBS or (_is_content(first) and second.endswith("s"))
+
+
 def _element(key: tuple[str, ...], index: int, flexible: bool) -> Element:
     word, before = key[index], key[index - 1] if index else ""
     after_determiner = before in closed.DETERMINERS or before in ("one's", "'s")
@@ -81,8 +89,12 @@ def _element(key: tuple[str, ...], index: int, flexible: bool) -> Element:
         gap = Gap.MODIFIERS
     elif index == 1 and _is_content(before) and len(key) > 2 and word in closed.PREPOSITIONS:
         gap = Gap.OBJECT if before in IRREGULAR_VERBS else Gap.MODIFIER
-    elif flexible and _is_content(word) and (len(key) > 2 or before in IRREGULAR_VERBS):
+    elif index == 1 and flexible and _is_content(word) and _takes_object(before, word):
+        gap = Gap.DETERMINER
+    elif flexible and _is_content(word) and len(key) > 2:
         gap = Gap.MODIFIER
+    elif index == 1 and key[2:] == ("of",) and before in closed.PREPOSITIONS:
+        gap = Gap.ARTICLE
 
     if word in ("one's", "someone"):
         return Element(Kind.POSSESSIVE if word == "one's" else Kind.OBJECT)
@@ -91,22 +103,28 @@ def _element(key: tuple[str, ...], index: int, flexible: bool) -> Element:
     forms = loose = frozenset({word})
     if word == "oneself":
         forms = closed.REFLEXIVES
+    elif word == "you" and index > 1:
+        forms = closed.PERSONS
+    elif before == "one's" and _is_content(word):
+        forms = noun_forms(word) | {word.removesuffix("s")}  # on our *minds*
     elif word in ("be", "have", "do", "is", "are", "has"):
         forms = verb_forms(word)
     elif _is_content(word) and key[0] not in closed.PREPOSITIONS:
-        if index == 0 and len(key) == 2 and word.endswith("s"):
+        if index == 0 and len(key) == 2 and word.endswith("s") and not word.endswith("ss"):
             pass  # a plural noun
         elif index == 0 or (before in ("and", "or") and _is_content(key[0])):
             forms = verb_forms(word)
-        elif word.endswith("s") and _is_content(before) and not _is_content(key[0]):
+        elif word.endswith("s") and _is_content(before) and key[0] in ("the", "one's"):
             forms = verb_forms(word)  # the penny *drops*
         elif flexible:
             loose = noun_forms(word) | {word.removesuffix("s")}
+    if flexible and after_determiner and index + 1 < len(key) and _is_content(key[index + 1]):
+        loose |= degrees(word)  # in the *longer* run
     return Element(Kind.WORD, word, forms, loose, gap)
 
 
 def compile_patterns(key: tuple[str, ...], *, commas: bool) -> list[Pattern]:
-    """The form as it stands and, for a verb with an object, in the passive."""
+    """The form as it stands, then in the other word orders that a verb allows."""
     content = sum(map(_is_content, key))
     flexible = content > 1
     if key[0] == "be" and flexible and len(key) > 3 and key[1] not in closed.POSSESSIVES:
@@ -114,14 +132,29 @@ def compile_patterns(key: tuple[str, ...], *, commas: bool) -> list[Pattern]:
     elements = tuple(_element(key, index, flexible) for index in range(len(key)))
     patterns = [Pattern(elements, flexible, commas or len(key) > 5)]
 
-    determined = elements[1].kind in (Kind.ARTICLE, Kind.POSSESSIVE)
-    if _is_content(key[0]) and flexible and (determined or key[0] in IRREGULAR_VERBS):
-        end = 1 + determined
-        while end < len(key) and (_is_content(key[end]) or key[end] == "'s"):
-            end += 1
-        if end > 1 + determined:
-            past = frozenset(f for f in verb_forms(key[0]) if not f.endswith(("ing", "s")))
-            verb = Element(Kind.WORD, key[0], past if key[0] in IRREGULAR_VERBS else past - {key[0]})
-            passive = (*elements[1:end], Element(Kind.AUXILIARY), verb, *elements[end:])
-            patterns.append(Pattern(passive, flexible, edits=1))
+    if flexible and _is_content(key[0]):
+        patterns += [Pattern(order, flexible, edits=1) for order in _reorderings(key, elements)]
     return patterns
+
+
+def _reorderings(
+    key: tuple[str, ...], elements: tuple[Element, ...]
+) -> Iterator[tuple[Element, ...]]:
+    verb, irregular = key[0], key[0] in IRREGULAR_VERBS
+    past = frozenset(form for form in verb_forms(verb) if not form.endswith(("ing", "s")))
+    participle = Element(Kind.WORD, verb, past if irregular else past - {verb})
+    if key[1] == "someone":  # (she was) left in the lurch
+        yield participle, *elements[2:]
+        return
+
+    start = 2 if key[1] in closed.PARTICLES and len(key) > 2 else 1  # of the object
+    determined = elements[start].kind in (Kind.ARTICLE, Kind.POSSESSIVE)
+    end = start + determined
+    while end < len(key) and (_is_content(key[end]) or key[end] == "'s"):
+        end += 1
+    if end > start + determined and (determined or irregular):
+        thing, rest = elements[start:end], elements[end:]
+        if start == 1:  # the beans were spilled
+            yield *thing, Element(Kind.AUXILIARY), participle, *rest
+        elif determined and not rest:  # roll your sleeves up
+            yield elements[0], *thing, elements[1]._replace(gap=Gap.INTENSIFIER)

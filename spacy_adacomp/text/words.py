@@ -58,8 +58,8 @@ def _english() -> English:
 def _split(text: str) -> tuple[str, ...]:
     clean = normalise(unescape(text)).strip()
     pieces = [clean] if clean else []
-    # What was hidden or merged may have kept the tokeniser from splitting here.
-    changed = clean != text.translate(_QUOTES) or " " in clean
+    # What was hidden, respelled or merged may have kept the tokeniser from splitting here.
+    changed = clean != text or " " in clean
     if changed and not clean.isalpha() and 1 < len(clean) <= _LONGEST_SPLIT:
         with _lock, _english().memory_zone():
             pieces = [token.text for token in _english().tokenizer(clean) if not token.is_space]

@@ -1,15 +1,33 @@
 """The steps of project.yml: `python -m spacy_adacomp.training --help`."""
 
+import json
+import shutil
 import sys
 from pathlib import Path
 
 import spacy
+import srsly
+import torch
 import typer
 
+from ..pipeline.gold import USES_KEY
+from ..pipeline.state import BUNDLED, WEIGHTS_FILE
+from . import evaluation, probes, sources
 from .convert import build_corpus, write_corpus
+from .idiom_forms import majority_ratings
+from .mixed_corpus import read_examples
 from .vectors import build_word_table
 
 app = typer.Typer(add_completion=False, pretty_exceptions_enable=False)
+
+
+@app.command()
+def verify(data: Path, checksums: Path, output: Path) -> None:
+    """Unpack the downloaded archives, and check every file."""
+    digests = sources.verify(data, checksums)
+    output.parent.mkdir(parents=True, exist_ok=True)
+    srsly.write_json(output, digests)
+    print(len(digests), "files are as expected")
 
 
 @app.command()
@@ -26,6 +44,66 @@ def convert(data: Path, own: Path, output: Path, magpie_split: str = "random") -
 def vectors(pipeline: str, output: Path, words: int = 80_000) -> None:
     """Compress a pipeline's word vectors."""
     print(build_word_table(spacy.load(pipeline).vocab, words, output), "words")
+
+
+@app.command()
+def export(trained: Path, output: Path) -> None:
+    """Round a pipeline's weights to 16 bits, which halves its size on disk."""
+    nlp = spacy.load(trained)
+    shim = evaluation.component(nlp).state.shim
+    with torch.no_grad():
+        for tensor in shim.network.state_dict().values():
+            if tensor.is_floating_point():
+                tensor.copy_(tensor.half())
+    nlp.to_disk(output)
+
+
+@app.command()
+def bundle(pipeline: Path) -> None:
+    """Make a pipeline's weights the package's own."""
+    shutil.copyfile(pipeline / "adacomp" / WEIGHTS_FILE, BUNDLED / WEIGHTS_FILE)
+
+
+@app.command()
+def evaluate(
+    pipeline: Path, data: Path, own: Path, corpus: Path, output: Path, part: str = "test"
+) -> None:
+    """Measure a pipeline on dev or test, and write the sampled finds beside the figures."""
+    nlp = spacy.load(pipeline)
+    figures = evaluation.evaluate(nlp, corpus, part, majority_ratings(data))
+
+    training = [
+        read_examples(nlp, corpus / f"train/{name}.spacy") for name in ("magpie", "uses", "pie")
+    ]
+    attested = {eg.reference.spans[USES_KEY][0].id_ for examples in training for eg in examples}
+    texts = [example.text for example in read_examples(nlp, corpus / part / "editorials.spacy")]
+    finds = probes.sample_finds(nlp, texts, attested)
+    figures["editorial_finds"] = probes.score_finds(finds, own / "editorial-finds.tsv")
+    if part == "test":
+        figures["liu_table_2"] = probes.score_table_2(nlp)
+        figures["compounds"] = probes.score_compounds(
+            nlp, data / "compounds/MeanAndDeviations.clean.txt"
+        )
+        figures["noncompsst"] = probes.score_noncompsst(nlp, data / "noncompsst/maxabs_ranking.tsv")
+
+    _report(figures, output)
+    srsly.write_jsonl(output.with_suffix(".finds.jsonl"), [find._asdict() for find in finds])
+
+
+@app.command()
+def evaluate_idioms(pipeline: Path, corpus: Path, output: Path, part: str = "test") -> None:
+    """Measure a pipeline on MAGPIE alone."""
+    nlp = spacy.load(pipeline)
+    train, held_out = (
+        read_examples(nlp, corpus / name / "magpie.spacy") for name in ("train", part)
+    )
+    _report(evaluation.score_uses(nlp, held_out, evaluation.usual_senses(train)), output)
+
+
+def _report(figures: evaluation.Figures, output: Path) -> None:
+    output.parent.mkdir(parents=True, exist_ok=True)
+    output.write_text(json.dumps(figures, indent=2) + "\n")
+    print(json.dumps(figures, indent=2))
 
 
 if __name__ == "__main__":

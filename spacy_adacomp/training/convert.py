@@ -63,7 +63,9 @@ def _without(
     """Drop these idioms, and other sources' spellings of them with more or fewer small words."""
     small = {"a", "the", "be", "to", "one's", "someone", "oneself", "it"}
     gone = {tuple(word for word in key if word not in small) for key in unseen}
-    return {k: form for k, form in forms.items() if tuple(w for w in k if w not in small) not in gone}
+    return {
+        k: form for k, form in forms.items() if tuple(w for w in k if w not in small) not in gone
+    }
 
 
 def write_corpus(corpus: Corpus, forms: list[Form], output: Path) -> None:

@@ -34,7 +34,9 @@ class Form:
     def valence(self) -> float | None:
         if not self.votes:
             return None
-        return round(_UNANIMOUS * fmean(positive - negative for negative, _, positive in self.votes), 2)
+        return round(
+            _UNANIMOUS * fmean(positive - negative for negative, _, positive in self.votes), 2
+        )
 
     def to_sample(self) -> Sample:
         """The idiom as a whole text, labelled with its raters' votes."""
@@ -93,6 +95,16 @@ def collect_forms(
     return forms
 
 
+def majority_ratings(data: Path) -> dict[str, str]:
+    """The polarity that most of Idioment's raters gave each of its idioms."""
+    ratings = {}
+    for row in read_table(data / "idioment" / "idioms.csv", ","):
+        shares = {"neutral": row["other"], "positive": row["positive"], "negative": row["negative"]}
+        for _, form in spell_out(row["idiom"]):
+            ratings[form] = max(shares, key=lambda label: float(shares[label]))
+    return ratings
+
+
 def _paraphrase_votes(path: Path, sst: list[Sample]) -> dict[str, Votes | None]:
     """Each paraphrase votes by the words that it put in the idiom's place.
 
@@ -106,7 +118,9 @@ def _paraphrase_votes(path: Path, sst: list[Sample]) -> dict[str, Votes | None]:
     }
     signs = defaultdict(list)
     for row in read_table(path, ","):
-        words = set(row["Literal_Sent"].lower().split()) - set(row["Idiomatic_Sent"].lower().split())
+        words = set(row["Literal_Sent"].lower().split()) - set(
+            row["Idiomatic_Sent"].lower().split()
+        )
         total = sum(lexicon.get(word, 0.0) for word in words - _NEGATIONS)
         signs[row["Idiom"]].append(np.sign(total) * (-1 if words & _NEGATIONS else 1))
     votes: dict[str, Votes | None] = {}

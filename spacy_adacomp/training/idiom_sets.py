@@ -30,7 +30,9 @@ def from_magpie(row: dict[str, Any], context: int | None = None) -> Sample:
     """A row's sentence as ordinary text, with up to `context` tokens around the idiom."""
     tokens = list(re.finditer(r"\S+", row["context"][2]))
     start_char, end_char = min(a for a, _ in row["offsets"]), max(b for _, b in row["offsets"])
-    inside = [i for i, token in enumerate(tokens) if token.end() > start_char and token.start() < end_char]
+    inside = [
+        i for i, token in enumerate(tokens) if token.end() > start_char and token.start() < end_char
+    ]
     if not inside:
         raise ValueError(f"the offsets {row['offsets']} are outside the sentence")
     first, last = inside[0], inside[-1]

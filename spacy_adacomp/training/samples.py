@@ -23,10 +23,8 @@ POLARITIES = {
     "positive": f"positive{EITHER}very positive",
 }
 
-_JOINS_LEFT = frozenset(
-    [".", ",", ";", ":", "!", "?", ")", "]", "}", "%", "...", "\u2026", "\u2019", "\u201d", "''"]
-    + ["n't", "'s", "'re", "'ve", "'ll", "'d", "'m"]
-)
+_CLITICS = ("n't", "'s", "'re", "'ve", "'ll", "'d", "'m")
+_JOINS_LEFT = frozenset([*".,;:!?)]}%\u2026\u2019\u201d", "...", "''", *_CLITICS])
 _JOINS_RIGHT = frozenset(["(", "[", "{", "$", "#", "\u00a3", "\u2018", "\u201c", "``", "`"])
 _QUOTES = {"``": '"', "''": '"', "`": "'"}
 

@@ -13,7 +13,8 @@ from ..nn.word_table import WordTable
 
 _EMOJI = (*range(0x2600, 0x27C0), *range(0x2B00, 0x2B56), *range(0x1F300, 0x1FB00))
 #: Words of Unicode names that describe the drawing, not its meaning.
-_DRAWING = frozenset("with and of in sign symbol face black white heavy mark eyes mouth open".split())
+_DRAWING = {"with", "and", "of", "in", "sign", "symbol", "mark", "black", "white", "heavy"}
+_DRAWING |= {"face", "eyes", "mouth", "open"}
 
 
 def build_word_table(vocab: Vocab, n_words: int, output: Path) -> int:

@@ -36,7 +36,9 @@ def read_trees(text: str) -> Iterator[Tree]:
             unclosed.append(len(brackets))
             brackets.append(Bracket(len(words), -1, piece[1] or None))
         elif not unclosed:
-            raise ValueError(f"line {line}: expected '(' to start a tree, but got {piece[0][:40]!r}")
+            raise ValueError(
+                f"line {line}: expected '(' to start a tree, but got {piece[0][:40]!r}"
+            )
         elif piece[0] != ")":
             words.append(piece[0])
         else:

@@ -65,7 +65,9 @@ class Chart:
         widths = (ends - starts)[:, None]
         # Narrower spans repeat their last option, which cannot change the argmax.
         left = np.minimum(np.arange(1, widths.max()), widths - 1)  # (spans, options)
-        total = self._best[left, start, sentence] + self._best[widths - left, start + left, sentence]
+        total = (
+            self._best[left, start, sentence] + self._best[widths - left, start + left, sentence]
+        )
         return starts + 1 + total.argmax(axis=1)
 
 

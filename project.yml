@@ -1,0 +1,178 @@
+title: "spacy_adacomp"
+description: >
+  Trains, measures and packages the bundled English model. Set a variable with
+  `spacy project run all . --vars.gpu 0`: the dot is needed.
+
+vars:
+  # Where `spacy project assets` downloads to, or a local folder with the same layout.
+  data: "assets"
+  # The GPU to train on; -1 is the CPU.
+  gpu: -1
+  # bfloat16 in training: for a GPU, or a CPU with AVX-512 BF16 or AMX.
+  mixed_precision: false
+  seed: 0
+  # A pipeline with word vectors: `spacy download en_core_web_lg`.
+  vectors: "en_core_web_lg"
+  version: "0.1.0"
+  step: "python -m spacy_adacomp.training"
+  raw: "https://raw.githubusercontent.com"
+  sst: "neulab/dynet-benchmark/b23f01f6f3c5386f67c9a355d9b25d72deb03ced/data/trees"
+  magpie: "hslh/magpie-corpus/7fa677b82b9a772dfa54bbdd0fb414412d73db3b"
+  idioment: "LowriWilliams/Idiom_Sentiment_Analysis/b9ad9284e66517695ef85559d1333fb06b4936a3"
+  dynasent: "aksinia-02/Sentiment_Analysis_of_Text/26facb0b4eb100906797a70ac9fc7c4198bc8733/dynasent-v1.1"
+
+directories: ["assets", "work", "packages"]
+
+# The `verify` command checks these against corpus/checksums.txt.
+assets:
+  - dest: "assets/sst/train.txt"
+    url: "${vars.raw}/${vars.sst}/train.txt"
+  - dest: "assets/sst/dev.txt"
+    url: "${vars.raw}/${vars.sst}/dev.txt"
+  - dest: "assets/sst/test.txt"
+    url: "${vars.raw}/${vars.sst}/test.txt"
+  - dest: "assets/magpie/MAGPIE_filtered_split_random.jsonl"
+    url: "${vars.raw}/${vars.magpie}/MAGPIE_filtered_split_random.jsonl"
+  - dest: "assets/magpie/MAGPIE_filtered_split_typebased.jsonl"
+    url: "${vars.raw}/${vars.magpie}/MAGPIE_filtered_split_typebased.jsonl"
+  - dest: "assets/idioment/idioms.csv"
+    url: "${vars.raw}/${vars.idioment}/idioms.csv"
+  - dest: "assets/idioment/sentences.csv"
+    url: "${vars.raw}/${vars.idioment}/sentences.csv"
+  - dest: "assets/dynasent/dynasent-v1.1-round01-yelp-dev.jsonl"
+    url: "${vars.raw}/${vars.dynasent}/dynasent-v1.1-round01-yelp-dev.jsonl"
+  - dest: "assets/dynasent/dynasent-v1.1-round01-yelp-test.jsonl"
+    url: "${vars.raw}/${vars.dynasent}/dynasent-v1.1-round01-yelp-test.jsonl"
+  - dest: "assets/dynasent/dynasent-v1.1-round02-dynabench-dev.jsonl"
+    url: "${vars.raw}/${vars.dynasent}/dynasent-v1.1-round02-dynabench-dev.jsonl"
+  - dest: "assets/dynasent/dynasent-v1.1-round02-dynabench-test.jsonl"
+    url: "${vars.raw}/${vars.dynasent}/dynasent-v1.1-round02-dynabench-test.jsonl"
+  - dest: "assets/slide/idiomLexicon.tsv"
+    url: "${vars.raw}/AlexanderProchnow/idem/fe331fda6d0521805fb69086a01a4369cfba9028/code/SLIDE_dataset/idiomLexicon.tsv"
+  - dest: "assets/pie/data_cleaned.csv"
+    url: "${vars.raw}/zhjjn/MWE_PIE/6c985dc3e9d195e5164384773f6c16674822dd3a/data_cleaned.csv"
+  - dest: "assets/compounds/MeanAndDeviations.clean.txt"
+    url: "${vars.raw}/prajitdhar/Compounding/189b343e76d16c585bf5d013ef28ad4551f67fe9/data/MeanAndDeviations.clean.txt"
+  - dest: "assets/noncompsst/maxabs_ranking.tsv"
+    url: "${vars.raw}/vernadankers/NonCompSST/c78260a836ab6ba3c5f0094e53906c4839f3375f/noncompsst/maxabs_ranking.tsv"
+  - dest: "assets/vader.tar.gz"
+    url: "${vars.raw}/cjhutto/vaderSentiment/44fc044cd877310ee8278a0eadf34bcd50d41d06/additional_resources/hutto_ICWSM_2014.tar.gz"
+  - dest: "assets/masc.tar.gz"
+    url: "https://github.com/lyonssp/cunning-linguist/archive/3c458cee198efe7238dc50ffd01508d8c0d5eec2.tar.gz"
+
+workflows:
+  all: [verify, convert, vectors, train, evaluate, package]
+  unseen-idioms: [verify, vectors, convert-unseen, train-unseen, evaluate-unseen]
+  smoke: [smoke-train, smoke-evaluate, smoke-package]
+
+commands:
+  - name: verify
+    help: "Unpack the downloads and check every data file"
+    script:
+      - "${vars.step} verify ${vars.data} corpus/checksums.txt work/verified.json"
+    deps: [corpus/checksums.txt]
+    outputs: [work/verified.json]
+    no_skip: true
+
+  - name: convert
+    help: "Write the corpora, less their overlaps, and the idiom inventory"
+    script:
+      - "${vars.step} convert ${vars.data} corpus/idioms work/corpus"
+    deps: [work/verified.json, corpus/idioms, spacy_adacomp/training, spacy_adacomp/text]
+    outputs: [work/corpus]
+
+  - name: vectors
+    help: "Compress the word vectors"
+    script:
+      - "${vars.step} vectors ${vars.vectors} work/word_table.safetensors"
+    deps: [spacy_adacomp/training/vectors.py, spacy_adacomp/nn/word_table.py]
+    outputs: [work/word_table.safetensors]
+
+  - name: train
+    help: "Train the model, and round its weights to 16 bits"
+    script:
+      - >-
+        python -m spacy train configs/bundled.cfg --output work/training --gpu-id ${vars.gpu}
+        --system.seed ${vars.seed} --components.adacomp.mixed_precision ${vars.mixed_precision}
+      - "${vars.step} export work/training/model-best work/model"
+    deps:
+      - configs/bundled.cfg
+      - work/corpus
+      - work/word_table.safetensors
+      - spacy_adacomp_factory.py
+      - spacy_adacomp/nn
+      - spacy_adacomp/pipeline
+    outputs: [work/model]
+
+  - name: evaluate
+    help: "Measure the model on the test sets"
+    script:
+      - "${vars.step} evaluate work/model ${vars.data} corpus/idioms work/corpus work/metrics/test.json"
+    deps: [work/model, work/corpus, corpus/idioms, spacy_adacomp/training]
+    outputs: [work/metrics/test.json]
+
+  - name: package
+    help: "Build an installable pipeline"
+    script:
+      - "python -m spacy package work/model packages --name adacomp --version ${vars.version} --build wheel --force"
+    deps: [work/model]
+    outputs: ["packages/en_adacomp-${vars.version}"]
+
+  - name: bundle
+    help: "Make the trained weights the ones that ship in spacy_adacomp"
+    script:
+      - "${vars.step} bundle work/model"
+    deps: [work/model]
+    outputs: [spacy_adacomp/bundled/model.safetensors]
+
+  - name: convert-unseen
+    help: "Write corpora without the dev and test idioms of MAGPIE's type-based split"
+    script:
+      - "${vars.step} convert ${vars.data} corpus/idioms work/unseen/corpus --magpie-split typebased"
+    deps: [work/verified.json, corpus/idioms, spacy_adacomp/training, spacy_adacomp/text]
+    outputs: [work/unseen/corpus]
+
+  - name: train-unseen
+    help: "Train a model from nothing on those corpora"
+    script:
+      - >-
+        python -m spacy train configs/bundled.cfg --output work/unseen/training --gpu-id ${vars.gpu}
+        --system.seed ${vars.seed} --components.adacomp.mixed_precision ${vars.mixed_precision}
+        --paths.corpus work/unseen/corpus
+    deps: [configs/bundled.cfg, work/unseen/corpus, work/word_table.safetensors, spacy_adacomp/nn]
+    outputs: [work/unseen/training/model-last]
+
+  - name: evaluate-unseen
+    help: "Measure that model on idioms that it never saw"
+    script:
+      - "${vars.step} evaluate-idioms work/unseen/training/model-last work/unseen/corpus work/metrics/unseen.json"
+    deps: [work/unseen/training/model-last, spacy_adacomp/training]
+    outputs: [work/metrics/unseen.json]
+
+  - name: smoke-train
+    help: "Convert the small corpus in corpus/smoke, and train on it for a few steps"
+    script:
+      - "${vars.step} convert corpus/smoke corpus/smoke/own work/smoke/corpus"
+      - >-
+        python -m spacy train configs/bundled.cfg --output work/smoke/training --gpu-id ${vars.gpu}
+        --paths.corpus work/smoke/corpus --paths.word_table null
+        --training.max_steps 60 --training.eval_frequency 30 --training.batcher.size 200
+        --training.optimizer.learn_rate.warmup_steps 5
+      - "${vars.step} export work/smoke/training/model-last work/smoke/model"
+    deps: [corpus/smoke, configs/bundled.cfg]
+    outputs: [work/smoke/model]
+    no_skip: true
+
+  - name: smoke-evaluate
+    help: "Run the evaluation on the smoke model"
+    script:
+      - "${vars.step} evaluate work/smoke/model corpus/smoke corpus/smoke/own work/smoke/corpus work/smoke/test.json"
+    deps: [work/smoke/model]
+    outputs: [work/smoke/test.json]
+
+  - name: smoke-package
+    help: "Package the smoke model"
+    script:
+      - "python -m spacy package work/smoke/model packages --name smoke --version ${vars.version} --build none --force"
+    deps: [work/smoke/model]
+    outputs: ["packages/en_smoke-${vars.version}"]

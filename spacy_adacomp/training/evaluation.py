@@ -1,0 +1,116 @@
+"""The figures of docs/benchmarks.md, each beside its trivial baseline."""
+
+import copy
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+from spacy.language import Language
+from spacy.tokens import Doc
+from spacy.training import Example
+
+from ..pipeline.annotation import judge
+from ..pipeline.gold import EITHER, FIGURATIVE, SENTIMENT_KEY, USES_KEY
+from ..pipeline.scorer import overlaps
+from ..text.inventory import Inventory
+from .metrics import percent, weighted_f
+from .mixed_corpus import read_examples
+from .samples import POLARITIES
+
+Figures = dict[str, Any]
+
+
+def component(nlp: Language) -> Any:
+    return nlp.get_pipe("adacomp")
+
+
+def score_treebank(nlp: Language, examples: list[Example]) -> Figures:
+    scores = nlp.evaluate(examples)
+    names = {
+        "root": "sentiment_acc",
+        "root_binary": "sentiment_binary_acc",
+        "bracket_f": "bracket_f",
+    }
+    return {name: round(100 * scores[key], 1) for name, key in names.items()}
+
+
+def _polarity(doc: Doc) -> str:
+    probs = doc._.sentiment_probs
+    return max(POLARITIES.values(), key=lambda group: sum(map(probs.get, group.split(EITHER))))
+
+
+def _gold_polarities(examples: list[Example]) -> list[str]:
+    return [example.reference.spans[SENTIMENT_KEY][0].label_ for example in examples]
+
+
+def score_polarity(nlp: Language, examples: list[Example]) -> Figures:
+    gold, docs = _gold_polarities(examples), list(nlp.pipe(eg.text for eg in examples))
+    sides = {POLARITIES["positive"]: True, POLARITIES["negative"]: False}
+    pairs = zip(gold, docs, strict=True)
+    return {
+        "weighted_f": weighted_f(gold, [_polarity(doc) for doc in docs]),
+        "binary": percent((d._.sentiment > 0) == sides[g] for g, d in pairs if g in sides),
+    }
+
+
+def score_idioment(nlp: Language, examples: list[Example], ratings: dict[str, str]) -> Figures:
+    """Also with the switch off, and by looking up the rating of the sentence's longest match."""
+    plain = copy.deepcopy(nlp)
+    component(plain).state.shim.network.switch = None
+    inventory: Inventory = component(nlp).state.idioms.inventory
+    by_id = {idiom.id: label for form, label in ratings.items() if (idiom := inventory.get(form))}
+    looked_up = []
+    for doc in nlp.pipe(example.text for example in examples):
+        rated = [span for span in doc._.idiom_candidates if span.id_ in by_id]
+        looked_up.append(POLARITIES[by_id[max(rated, key=len).id_] if rated else "neutral"])
+    return {
+        "weighted_f": score_polarity(nlp, examples)["weighted_f"],
+        "switch_off": score_polarity(plain, examples)["weighted_f"],
+        "rating_lookup": weighted_f(_gold_polarities(examples), looked_up),
+    }
+
+
+def usual_senses(examples: Sequence[Example]) -> dict[str, bool]:
+    """For each idiom of these examples, whether it is mostly figurative."""
+    counts: dict[str, Counter[bool]] = defaultdict(Counter)
+    for example in examples:
+        for use in example.reference.spans[USES_KEY]:
+            counts[use.id_][use.label_ == FIGURATIVE] += 1
+    return {idiom: count[True] >= count[False] for idiom, count in counts.items()}
+
+
+def score_uses(nlp: Language, examples: list[Example], usual: dict[str, bool]) -> Figures:
+    pipe = component(nlp)
+    uses = [example.reference.spans[USES_KEY][0] for example in examples]
+    gold = [use.label_ == FIGURATIVE for use in uses]
+    given = [a >= pipe.settings.idiom_threshold for a in judge(pipe.model, pipe.state, uses)]
+    docs = nlp.pipe(example.text for example in examples)
+    raw = [any(overlaps(use, s) for s in doc._.idioms) for use, doc in zip(uses, docs, strict=True)]
+    guesses = [usual.get(use.id_, True) for use in uses]
+    unusual = [a != b for a, b in zip(gold, guesses, strict=True)]
+
+    def measure(verdicts: list[bool]) -> Figures:
+        rows = list(zip(verdicts, gold, unusual, strict=True))
+        return {
+            "accuracy": percent(found == truth for found, truth, _ in rows),
+            "figurative_found": percent(found for found, truth, _ in rows if truth),
+            "literal_flagged": percent(found for found, truth, _ in rows if not truth),
+            "less_usual_sense": percent(found == truth for found, truth, odd in rows if odd),
+        }
+
+    return {"span_given": measure(given), "raw_text": measure(raw), "usual_sense": measure(guesses)}
+
+
+def evaluate(nlp: Language, corpus: Path, part: str, ratings: dict[str, str]) -> Figures:
+    def read(name: str, part: str = part) -> list[Example]:
+        return read_examples(nlp, corpus / part / f"{name}.spacy")
+
+    usual = usual_senses(read("magpie", "train"))
+    return {
+        "sst": score_treebank(nlp, read("sst")),
+        "dynasent": score_polarity(nlp, read("dynasent")),
+        "idioment": score_idioment(nlp, read("idioment"), ratings),
+        "magpie": score_uses(nlp, read("magpie"), usual),
+        "own_uses": score_uses(nlp, read("uses"), usual),
+    }

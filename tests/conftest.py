@@ -1,0 +1,30 @@
+from pathlib import Path
+
+import pytest
+import spacy
+import torch
+from hypothesis import settings
+
+settings.register_profile("quick", max_examples=40, deadline=None, derandomize=True)
+settings.load_profile("quick")
+torch.set_num_threads(1)
+
+ROOT = Path(__file__).parent.parent
+
+
+def make_nlp(**config):
+    nlp = spacy.blank("en")
+    nlp.add_pipe("adacomp", config=config)
+    return nlp
+
+
+@pytest.fixture(scope="session")
+def nlp():
+    """The bundled pipeline. A test that changes it must make its own."""
+    return make_nlp()
+
+
+def table(doc):
+    """A Doc's tree, scores and idioms, to compare with another's."""
+    nodes = [(p.text, pytest.approx(p._.sentiment, abs=1e-4)) for p in doc._.phrase_nodes]
+    return nodes, [(span.text, span.id_) for span in doc._.idioms]

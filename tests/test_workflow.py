@@ -1,0 +1,101 @@
+import hashlib
+import json
+import os
+import shutil
+import subprocess
+import sys
+import tarfile
+from pathlib import Path
+
+import pytest
+import spacy
+from conftest import ROOT
+
+from spacy_adacomp.training.convert import build_corpus
+from spacy_adacomp.training.idiom_sets import read_own_uses
+from spacy_adacomp.training.metrics import spearman, weighted_f
+from spacy_adacomp.training.overlap import HeldOut
+from spacy_adacomp.training.samples import detokenize
+from spacy_adacomp.training.sources import verify
+
+SMOKE = ROOT / "corpus" / "smoke"
+
+
+def test_the_smoke_workflow(tmp_path):
+    shutil.copy(ROOT / "project.yml", tmp_path)
+    shutil.copytree(ROOT / "configs", tmp_path / "configs")
+    shutil.copytree(SMOKE, tmp_path / "corpus" / "smoke")
+    path = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
+    command = [sys.executable, "-m", "spacy", "project", "run", "smoke"]
+    subprocess.run(command, cwd=tmp_path, check=True, env=os.environ | {"PATH": path})
+    figures = json.loads((tmp_path / "work/smoke/test.json").read_text())
+    assert figures["sst"]["bracket_f"] > 50
+    nlp = spacy.load(next(tmp_path.glob("packages/*/en_smoke/en_smoke-*")))
+    assert nlp("The soup was wonderful.")._.sentiment > nlp("The lift smells awful.")._.sentiment
+
+
+def test_detokenize():
+    tokens = "`` It 's n't -LRB- $ 5 \\/ day -RRB- , co - op boys ' ! ''".split()
+    text, bounds = detokenize(tokens)
+    assert text == "\"It'sn't ($5 / day), co-op boys'!\""
+    assert text[slice(*bounds[4])] == "("
+
+
+def test_near_copies_are_held_out():
+    sentence = "one two three four five six seven eight nine ten"
+    held_out = HeldOut([sentence, "Too short."])
+    assert sentence.upper() + " eleven!" in held_out
+    assert "and so on " * 20 + sentence in held_out
+    assert "two three four five six seven" in held_out
+    assert "too short" in held_out
+    assert "one two three four five six and then a very different end" not in held_out
+
+
+def test_the_corpus_keeps_roles_and_drops_overlaps():
+    corpus, forms = build_corpus(SMOKE, SMOKE / "own", "random")
+    assert "train" not in corpus["idioment"] and "train" not in corpus["editorials"]
+    assert any("long table" in sample.text for sample in corpus["magpie"]["test"])
+    assert not any("long table" in sample.text for sample in corpus["magpie"]["train"])
+    valences = {form.text: form.valence for form in forms}
+    assert "as well" not in valences
+    assert valences["take flak"] < 0 < valences["on cloud nine"]
+    assert valences["a damp squib"] < 0  # by its paraphrase alone
+    assert [sample.text for sample in corpus["masc"]["train"]] == [
+        "The committee agreed to meet Monday.",
+        "We painted the old shed.",
+    ]
+
+
+def test_the_type_based_split_hides_its_idioms_from_every_source(tmp_path):
+    data = shutil.copytree(SMOKE, tmp_path / "data")
+    magpie = data / "magpie/MAGPIE_filtered_split_random.jsonl"
+    magpie.rename(str(magpie).replace("random", "typebased"))
+    corpus, forms = build_corpus(data, SMOKE / "own", "typebased")
+    trained = [sample.text for parts in corpus.values() for sample in parts.get("train", ())]
+    assert not any("hot water" in text for text in [*trained, *(form.text for form in forms)])
+
+
+def test_a_fifth_of_our_own_sentences_is_held_back():
+    parts = read_own_uses(ROOT / "corpus" / "idioms")
+    assert 5 * len(parts["test"]) == sum(map(len, parts.values()))
+    assert len({sample.uses[0][2:] for sample in parts["test"]}) >= 2 * 300
+
+
+def test_verify_unpacks_and_names_what_is_wrong(tmp_path):
+    source = tmp_path / "tweets.txt"
+    source.write_text("right")
+    digest = hashlib.sha256(b"right").hexdigest()
+    (tmp_path / "sums").write_text(f"{digest}  vader/tweets.txt\n")
+    with pytest.raises(ValueError, match=r"vader/tweets\.txt is missing"):
+        verify(tmp_path, tmp_path / "sums")
+    with tarfile.open(tmp_path / "vader.tar.gz", "w:gz") as archive:
+        archive.add(source, "deep/folder/tweets.txt")
+    assert verify(tmp_path, tmp_path / "sums") == {"vader/tweets.txt": digest}
+    (tmp_path / "vader/tweets.txt").write_text("wrong")
+    with pytest.raises(ValueError, match="wrong checksum"):
+        verify(tmp_path, tmp_path / "sums")
+
+
+def test_metrics():
+    assert weighted_f("aab", "abb") == 66.7
+    assert spearman([1, 2, 2, 9], [4, 3, 3, 1]) == -1
