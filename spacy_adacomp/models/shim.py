@@ -35,6 +35,10 @@ class NetworkShim(PyTorchShim):
             self._fingerprint = fingerprint(self.network.state_dict())
         return self._fingerprint
 
+    def forget_fingerprint(self) -> None:
+        """Call this after changing the network's weights directly."""
+        self._fingerprint = None
+
     def predict(self, batch: Batch) -> Output:  # type: ignore[override]
         with torch.inference_mode():
             return self.network(batch)

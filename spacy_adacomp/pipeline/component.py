@@ -136,6 +136,7 @@ class AdaComp(TrainablePipe):
         label_values: dict[str, float] | None = None,
         word_table: Path | None = None,
         idioms: Path | None = None,
+        keep_weights: bool = False,
     ) -> None:
         """Start from random weights if the examples carry gold; otherwise change nothing.
 
@@ -143,6 +144,7 @@ class AdaComp(TrainablePipe):
             labels: By default those of `label_values`, or else those in the examples.
             word_table: Compressed word vectors, from the workflow's `vectors` command.
             idioms: JSONL of `{"idiom", "sentiment"?}`: the vocabulary of the memory.
+            keep_weights: Go on from the present weights, the bundled ones by default.
         """
         references = [eg.reference for eg in get_examples() if gold.has_gold(eg.reference)]
         if not references:
@@ -154,7 +156,10 @@ class AdaComp(TrainablePipe):
         labels = list(labels or label_values or sorted(seen))
         if len(labels) < 2:
             raise ValueError(f"adacomp needs two or more labels to train, but got {labels}.")
-        self._state.start(labels, label_values, word_table, idioms)
+        if keep_weights:
+            self.state.relabel(labels, label_values)
+        else:
+            self._state.start(labels, label_values, word_table, idioms)
         self._has_seen_gold = True
 
     def update(

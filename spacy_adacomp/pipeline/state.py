@@ -97,6 +97,15 @@ class ModelState:
             if isinstance(module, WordTable) and word_table is not None:
                 module.load_state_dict(safetensors.torch.load_file(word_table))
 
+    def relabel(self, labels: list[str], label_values: Mapping[str, float] | None) -> None:
+        """Keep the network, and give it a classifier for these labels if they are new."""
+        if set(labels) == set(self.labels):
+            self._describe(self.labels, label_values or self._own_values, list(self.idioms.forms))
+        else:
+            self._describe(labels, label_values, list(self.idioms.forms))
+            self.shim.network.classifier.start(len(labels))
+            self.shim.forget_fingerprint()
+
     def to_parts(self, exclude: Iterable[str]) -> dict[str, bytes]:
         self.ready()
         parts = {}

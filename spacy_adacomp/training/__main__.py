@@ -61,6 +61,7 @@ def export(trained: Path, output: Path) -> None:
 @app.command()
 def bundle(pipeline: Path) -> None:
     """Make a pipeline's weights the package's own."""
+    BUNDLED.mkdir(exist_ok=True)
     shutil.copyfile(pipeline / "adacomp" / WEIGHTS_FILE, BUNDLED / WEIGHTS_FILE)
 
 
