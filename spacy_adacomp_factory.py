@@ -78,6 +78,7 @@ hidden_width = 96
         "score_spans": ["ents"],
         "label_values": None,
         "store_vectors": False,
+        "device": None,
         "mixed_precision": False,
         "loss_weights": {},
         "scorer": {"@scorers": "spacy_adacomp.Scorer.v1"},
@@ -104,6 +105,7 @@ def make_adacomp(
     score_spans: list[str],
     label_values: dict[str, float] | None,
     store_vectors: bool,
+    device: str | None,
     mixed_precision: bool,
     loss_weights: dict[str, float],
     scorer: Callable | None,
@@ -122,6 +124,7 @@ def make_adacomp(
         score_spans=score_spans,
         label_values=label_values,
         store_vectors=store_vectors,
+        device=device,
         mixed_precision=mixed_precision,
         loss_weights=loss_weights,
     )

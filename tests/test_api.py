@@ -73,6 +73,7 @@ def test_config_defaults(nlp):
         "score_spans": ["ents"],
         "label_values": None,
         "store_vectors": False,
+        "device": None,
         "mixed_precision": False,
         "loss_weights": {},
         "scorer": {"@scorers": "spacy_adacomp.Scorer.v1"},

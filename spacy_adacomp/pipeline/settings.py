@@ -24,6 +24,7 @@ class Settings:
     score_spans: list[str]
     label_values: dict[str, float] | None
     store_vectors: bool
+    device: str | None
     mixed_precision: bool
     loss_weights: dict[str, float]
 
