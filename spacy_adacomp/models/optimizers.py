@@ -1,12 +1,12 @@
 """PyTorch optimisers for `[training.optimizer]`."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from functools import partial
 from typing import Any
 
 import torch
 from thinc.api import Optimizer
-from torch import nn
+from torch import Tensor, nn
 
 
 class TorchOptimizer(Optimizer):
@@ -27,13 +27,27 @@ class TorchOptimizer(Optimizer):
         super().__init__(learn_rate, grad_clip=grad_clip, use_averages=use_averages)
         self.make = make
         self.by_model: dict[int, torch.optim.Optimizer] = {}
+        #: By model and parameter: state from a checkpoint, until that model's next step.
+        self._restored: dict[tuple[int, str], dict[str, Tensor]] = {}
 
-    def step(self, model_id: int, parameters: dict[str, nn.Parameter]) -> None:
+    def step(
+        self,
+        model_id: int,
+        parameters: Mapping[str, nn.Parameter],
+        scales: Mapping[str, float] | None = None,
+    ) -> None:
+        """Update the parameters that have gradients.
+
+        Args:
+            scales: For some parameters, a factor on the learning rate.
+        """
+        if all(parameter.grad is None for parameter in parameters.values()):
+            return
         if model_id not in self.by_model:
-            self.by_model[model_id] = self.make(parameters.values())
+            self.by_model[model_id] = self._start(model_id, parameters, scales or {})
         optimizer = self.by_model[model_id]
         for group in optimizer.param_groups:
-            group["lr"] = self.learn_rate
+            group["lr"] = self.learn_rate * group["scale"]
         if self.grad_clip:
             nn.utils.clip_grad_norm_(parameters.values(), self.grad_clip)
         optimizer.step()
@@ -48,6 +62,34 @@ class TorchOptimizer(Optimizer):
                     averages[model_id, name].lerp_(parameter.detach(), share)
                 else:
                     averages[model_id, name] = parameter.detach().clone()
+
+    def _start(
+        self, model_id: int, parameters: Mapping[str, nn.Parameter], scales: Mapping[str, float]
+    ) -> torch.optim.Optimizer:
+        by_scale: dict[float, list[str]] = {}
+        for name in parameters:
+            by_scale.setdefault(scales.get(name, 1.0), []).append(name)
+        optimizer = self.make(
+            [
+                {"params": [parameters[name] for name in names], "scale": scale}
+                for scale, names in by_scale.items()
+            ]
+        )
+        # Loading, unlike assigning, puts each tensor on the device that PyTorch wants it on.
+        keys = [(model_id, name) for names in by_scale.values() for name in names]
+        state = {i: self._restored.pop(key) for i, key in enumerate(keys) if key in self._restored}
+        optimizer.load_state_dict(optimizer.state_dict() | {"state": state})
+        return optimizer
+
+    def get_state(self, key: tuple[int, str], parameter: nn.Parameter) -> dict[str, Tensor]:
+        """What the PyTorch optimiser remembers of one parameter."""
+        if key[0] in self.by_model:
+            return self.by_model[key[0]].state.get(parameter, {})
+        return self._restored.get(key, {})
+
+    def set_state(self, key: tuple[int, str], state: dict[str, Tensor]) -> None:
+        """Take what `get_state` gave, before the first step."""
+        self._restored[key] = state
 
 
 def make_adamw(
