@@ -1,0 +1,83 @@
+"""`adacomp train`."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+from spacy.cli._util import import_code, parse_config_overrides, setup_gpu, show_validation_error
+from spacy.training.initialize import init_nlp
+from spacy.util import load_config
+from thinc.api import Config
+from typer import Argument, Option
+
+from ..training import resumable, wheels
+
+FINETUNE_CONFIG = Path(__file__).parent.parent / "configs" / "finetune.cfg"
+#: For `app.command`. The options that Typer does not know are overrides of the config.
+CONTEXT_SETTINGS = {"allow_extra_args": True, "ignore_unknown_options": True}
+
+
+def train(
+    context: typer.Context,
+    corpus_dir: Annotated[
+        Path, Argument(metavar="CORPUS_DIR", help="A folder from `adacomp convert`.")
+    ],
+    output_dir: Annotated[
+        Path, Argument(metavar="OUTPUT_DIR", help="Gets the pipelines model-best and model-last.")
+    ],
+    config: Annotated[
+        Path | None,
+        Option(metavar="FILE", help="A spaCy config, in place of the one for fine-tuning."),
+    ] = None,
+    package: Annotated[
+        str | None, Option(metavar="NAME", help="Also build model-best into a wheel, en_NAME.")
+    ] = None,
+    package_version: Annotated[
+        str, Option(metavar="VERSION", help="The version of that wheel.")
+    ] = "1.0.0",
+    gpu_id: Annotated[int, Option(help="The GPU to train on; -1 is the CPU.")] = -1,
+    code: Annotated[
+        Path | None,
+        Option(metavar="FILE", help="Python code that registers functions for the config."),
+    ] = None,
+) -> None:
+    """Fine-tune the bundled model on a corpus, or train any other config.
+
+    If a run is killed, the same command resumes it. Settings of the config can be
+    overridden after the two folders, as in `spacy train`. For example:
+
+    adacomp train corpus model --package reviews --training.max_epochs 5
+    """
+    overrides = parse_config_overrides(list(context.args))
+    if not corpus_dir.is_dir():
+        raise ValueError(
+            f"CORPUS_DIR must be a folder, but got {corpus_dir}. See `adacomp convert`."
+        )
+    if output_dir.exists() and not output_dir.is_dir():
+        raise ValueError(f"OUTPUT_DIR must be a folder, but {output_dir} is a file.")
+    if package is not None:
+        wheels.check_package(package, package_version)
+    import_code(code)
+    setup_gpu(gpu_id, silent=True)
+    path = config or FINETUNE_CONFIG
+    with show_validation_error(path, hint_fill=False):
+        overrides = _corpus_paths(load_config(path), corpus_dir) | overrides
+        nlp = init_nlp(load_config(path, overrides=overrides), use_gpu=gpu_id)
+        best = resumable.train(nlp, output_dir)
+    typer.echo(f"Saved the best pipeline to {best}")
+    if package is not None:
+        wheel = wheels.build_wheel(best, output_dir, package, package_version, code)
+        typer.echo(f"Install it with: pip install {wheel}")
+
+
+def _corpus_paths(config: Config, folder: Path) -> dict[str, str]:
+    """Our configs have `paths.corpus`, and spaCy's have `paths.train` and `paths.dev`."""
+    paths = {"corpus": folder, "train": folder / "train.spacy", "dev": folder / "dev.spacy"}
+    known = config.get("paths", {})
+    names = ["corpus"] if "corpus" in known else [name for name in paths if name in known]
+    if not names:
+        raise ValueError(
+            "The config must read its data from `paths.corpus`, or from `paths.train` and "
+            "`paths.dev`, but its [paths] has none of them."
+        )
+    return {f"paths.{name}": str(paths[name]) for name in names}

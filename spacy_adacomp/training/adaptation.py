@@ -1,0 +1,95 @@
+"""The fine-tuning example of project.yml: its data, and the model before and after."""
+
+import csv
+import html
+from collections import Counter
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import spacy
+from spacy.language import Language
+from spacy.tokens import DocBin
+from spacy.training import Example
+
+from ..pipeline.gold import gold_labels
+from ..pipeline.relabeling import label_shares, place_labels
+from .evaluation import Figures, component
+from .metrics import percent, weighted_f
+from .mixed_corpus import read_examples
+from .samples import Sample
+
+EDITORIALS = "vader/nytEditorialSnippets_GroundTruth.txt"
+
+
+def write_editorials(data: Path, output: Path) -> None:
+    """Write VADER's editorials as a user's `first-half.csv`, and a held-out `second-half.spacy`.
+
+    A mean rating, from -4 to 4, is neutral if it rounds to zero.
+    """
+    rows = []
+    for line in (data / EDITORIALS).read_text(encoding="utf-8", errors="replace").split("\n"):
+        if line.strip():
+            _, number, text = line.split("\t", 2)
+            side = "positive" if float(number) > 0 else "negative"
+            rows.append(
+                (html.unescape(text).strip(), side if abs(float(number)) > 0.5 else "neutral")
+            )
+    half = len(rows) // 2
+    output.mkdir(parents=True, exist_ok=True)
+    with (output / "first-half.csv").open("w", encoding="utf-8", newline="") as file:
+        csv.writer(file).writerows([("text", "label"), *rows[:half]])
+    nlp = spacy.blank("en")
+    docs = (Sample(text).label(label).to_doc(nlp) for text, label in rows[half:])
+    DocBin(["ORTH"], docs=docs).to_disk(output / "second-half.spacy")
+
+
+def compare(tuned: Language, path: Path) -> dict[str, Figures]:
+    """For each score that a `.spacy` file has gold for, the bundled model's and the tuned one's."""
+    bundled = spacy.blank("en")
+    bundled.add_pipe("adacomp")
+    table: dict[str, Figures] = {}
+    for when, nlp in ("before", bundled), ("after", tuned):
+        examples = read_examples(nlp, path)
+        for name, figure in (
+            _score_labels(nlp, tuned, examples) | _score_rest(nlp, examples)
+        ).items():
+            table.setdefault(name, {})[when] = figure
+    return table
+
+
+def _score_rest(nlp: Language, examples: list[Example]) -> Figures:
+    scores = nlp.evaluate(examples)
+    names = "bracket_f", "idiom_acc", "idiom_recall", "idiom_false_alarms"
+    return {name: round(100 * scores[name], 1) for name in names if scores[name] is not None}
+
+
+def _score_labels(nlp: Language, tuned: Language, examples: list[Example]) -> Figures:
+    """On whole texts, in the tuned model's labels. Another model's are pooled by nearest value."""
+    own, target = component(nlp).state, component(tuned).state
+    texts = [
+        (example.text, gold.labels[0])
+        for example in examples
+        for gold in gold_labels(example.reference)
+        if example.text[gold.start_char : gold.end_char] == example.text.strip()
+    ]
+    gold = [label for _, label in texts]
+    if not gold or not set(gold) <= set(target.labels):
+        return {}
+    docs = nlp.pipe(text for text, _ in texts)
+    probs = np.array([list(doc._.sentiment_probs.values()) for doc in docs])
+    values: Any = target.values and dict(zip(target.labels, target.values, strict=True))
+    if own.labels != target.labels:
+        references = (example.reference for example in examples)
+        places = place_labels(target.labels, values, references, nlp.pipe, prefix="")
+        probs = probs @ label_shares(own.values, places).T
+    found = [target.labels[best] for best in probs.argmax(axis=1)]
+    figures = {
+        "commonest_label": round(100 * Counter(gold).most_common(1)[0][1] / len(gold), 1),
+        "accuracy": percent(a == b for a, b in zip(gold, found, strict=True)),
+        "weighted_f": weighted_f(gold, found),
+    }
+    if values:
+        sides = zip(gold, probs @ np.sign(target.values), strict=True)
+        figures["binary"] = percent(values[g] * side > 0 for g, side in sides if values[g])
+    return figures

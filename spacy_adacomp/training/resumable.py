@@ -1,0 +1,141 @@
+"""spaCy's training loop, with checkpoints that a killed run resumes from.
+
+Each step begins by seeding the random generators from its number, so there is no random
+state to save. A resumed run goes through spaCy's loop from the start, drawing each batch
+and dropping it, and that brings the corpus, the schedules and the early stopping to where
+they were. Then it takes the weights and the optimiser's state from the checkpoint.
+"""
+
+import shutil
+import sys
+from collections.abc import Iterator
+from itertools import count
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from spacy.language import Language
+from spacy.schemas import ConfigSchemaTraining
+from spacy.training import Example, loop
+from spacy.util import registry, resolve_dot_names
+from thinc.api import fix_random_seed
+
+from .checkpoint import Checkpoint
+
+#: The settings of `[training]` that spaCy's loop takes under the same name.
+_LOOP_SETTINGS = (
+    *("dropout", "accumulate_gradient", "patience", "max_steps", "eval_frequency"),
+    *("annotating_components", "before_update"),
+)
+
+
+def train(nlp: Language, output: Path) -> Path:
+    """Train an initialised pipeline as `spacy train` does, and return the best model's folder.
+
+    The checkpoint is written at each evaluation, and removed when the run is complete.
+    """
+    config = nlp.config.interpolate()
+    if config["training"]["seed"] is None:
+        raise ValueError("`training.seed` must be a number, since a resumed run depends on it.")
+    settings = registry.resolve(config["training"], schema=ConfigSchemaTraining)  # type: ignore[arg-type]
+    output.mkdir(parents=True, exist_ok=True)
+    checkpoint = Checkpoint(output, nlp)
+    resumed = checkpoint.step
+    if resumed >= 0:
+        print(f"Resuming from step {resumed} of {checkpoint.path}")
+    with nlp.select_pipes(disable=settings["frozen_components"]):
+        log_step, finish_log = settings["logger"](nlp, sys.stdout, sys.stderr)
+    try:
+        for info, is_best in _steps(nlp, settings, checkpoint):
+            # The models follow the checkpoint, so a resumed run writes them again from it.
+            if is_best is not None and info["step"] >= resumed:
+                if info["step"] == resumed:
+                    checkpoint.restore(nlp, settings["optimizer"])
+                else:
+                    checkpoint.save(nlp, settings["optimizer"], info)
+                _write_models(nlp, settings, info, output, is_best)
+            log_step(None if is_best is None else info)
+    finally:
+        finish_log()
+    checkpoint.path.unlink()
+    return output / loop.DIR_MODEL_BEST
+
+
+def _steps(
+    nlp: Language, settings: dict[str, Any], checkpoint: Checkpoint
+) -> Iterator[tuple[dict[str, Any], bool | None]]:
+    """spaCy's report of each step, and whether it is the best: None if it was not evaluated."""
+    names = [settings["train_corpus"], settings["dev_corpus"]]
+    train_corpus, dev_corpus = resolve_dot_names(nlp.config.interpolate(), names)
+    if next(iter(dev_corpus(nlp)), None) is None:
+        raise ValueError("The dev corpus is missing or empty, and the best model is chosen on it.")
+    score_dev = loop.create_evaluation_callback(nlp, dev_corpus, settings["score_weights"])
+    batches = loop.create_train_batches(
+        nlp, train_corpus, settings["batcher"], settings["max_epochs"]
+    )
+    resumed, optimizer = checkpoint.step, settings["optimizer"]
+    earlier = {evaluation["step"]: evaluation for evaluation in checkpoint.evaluations}
+    step = -1
+
+    def draw_batches() -> Iterator[tuple[int, list[Example]]]:
+        nonlocal step
+        for number in count():
+            _seed(settings["seed"], number)
+            if (drawn := next(batches, None)) is None:
+                return
+            step = number
+            yield drawn if step > resumed else (drawn[0], [])
+
+    def evaluate() -> tuple[float, dict[str, Any]]:
+        if step in earlier:
+            return earlier[step]["score"], earlier[step]["other_scores"]
+        return score_dev()
+
+    info, is_best = None, None
+    for _, info, is_best in loop.train_while_improving(
+        nlp,
+        optimizer,
+        draw_batches(),
+        evaluate,
+        exclude=settings["frozen_components"],
+        **{name: settings[name] for name in _LOOP_SETTINGS},
+    ):
+        yield info | earlier.get(step, {}), is_best
+    if info is None:
+        raise ValueError("The batcher made no batch from the training corpus.")
+    if is_best is None:
+        # spaCy would not evaluate these last steps, which on a small corpus may be all of them.
+        with nlp.use_params(optimizer.averages):
+            score, other_scores = evaluate()
+        info = info | {"score": score, "other_scores": other_scores} | earlier.get(step, {})
+        yield info, score >= max(info["checkpoints"])[0]
+
+
+def _seed(seed: int, step: int) -> None:
+    fix_random_seed(int(np.random.SeedSequence([abs(seed), step]).generate_state(1)[0]))
+
+
+def _write_models(
+    nlp: Language, settings: dict[str, Any], info: dict[str, Any], output: Path, is_best: bool
+) -> None:
+    with nlp.select_pipes(disable=settings["frozen_components"]):
+        loop.update_meta(settings, nlp, info)
+    before_to_disk = loop.create_before_to_disk_callback(settings["before_to_disk"])
+    draft = output / "model.part"
+    shutil.rmtree(draft, ignore_errors=True)
+    with nlp.use_params(settings["optimizer"].averages):
+        before_to_disk(nlp).to_disk(draft)
+    _replace(output / loop.DIR_MODEL_LAST, draft)
+    if is_best:
+        shutil.copytree(output / loop.DIR_MODEL_LAST, draft)
+        _replace(output / loop.DIR_MODEL_BEST, draft)
+
+
+def _replace(folder: Path, draft: Path) -> None:
+    """By renaming alone, so that no half-written model ever has the folder's name."""
+    old = folder.with_suffix(".old")
+    shutil.rmtree(old, ignore_errors=True)
+    if folder.exists():
+        folder.rename(old)
+    draft.rename(folder)
+    shutil.rmtree(old, ignore_errors=True)
