@@ -23,6 +23,8 @@ def find(forms, text):
         ("go bananas", "They went bananas.", "went bananas"),
         ("cross swords", "We are crossing swords.", "crossing swords"),
         ("the penny drops", "Then the penny dropped.", "the penny dropped"),
+        ("up to something", "He is up to something.", "up to something"),
+        ("free-for-all", "Two free-for-alls", "free - for - alls"),
         ("red herring", "Two red herrings!", "red herrings"),
         ("pull someone's leg", "Stop pulling my sister's leg.", "pulling my sister 's leg"),
         ("pull someone's leg", "You’re pulling {name}’s leg", "pulling name 's leg"),
@@ -52,6 +54,9 @@ def test_variation(form, text, found):
         ("spill the beans", "Don't spill. The beans are hot."),
         ("spill the beans", "The beans spilled."),
         ("kick the bucket", "Kick the ball into the bucket."),
+        ("up to something", "It costs up to ten pounds."),
+        ("head-on", "Put your heads on the desk."),
+        ("ins and outs", "They drop in and out."),
         ("hop the twig", "We hoped the twig held."),
     ],
 )

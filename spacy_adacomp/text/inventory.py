@@ -75,7 +75,7 @@ class Inventory:
         self._index: dict[str, dict[str, list[tuple[Idiom, list[Pattern]]]]] = {}
         counts = Counter(word for key in self._by_key for word in key)
         for key, idiom in self._by_key.items():
-            patterns = compile_patterns(key, commas="," in idiom.form)
+            patterns = compile_patterns(key, idiom.form)
             words = [element for element in patterns[0].elements if element.kind is Kind.WORD]
             rarest = sorted(words, key=lambda element: counts[element.word])[:2]
             for element in rarest:

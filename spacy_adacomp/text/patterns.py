@@ -56,6 +56,8 @@ class Pattern(NamedTuple):
 def parse(form: str) -> tuple[str, ...]:
     """A form's words and slots. Forms with the same key are the same idiom."""
     words = [closed.EQUIVALENTS.get(w, w) for w in _WORD.findall(normalise(form).lower())]
+    if len(words) > 2 and words[-1] == "something" and closed.PREPOSITIONS.issuperset(words[:-1]):
+        return tuple(words)  # as a slot, it would leave "up to" of "up to something"
     key = []
     for word in words:
         if word in _POSSESSIVE_SLOTS or word in _OBJECT_SLOTS:
@@ -110,8 +112,9 @@ def _element(key: tuple[str, ...], index: int, flexible: bool) -> Element:
     elif word in ("be", "have", "do", "is", "are", "has"):
         forms = verb_forms(word)
     elif _is_content(word) and key[0] not in closed.PREPOSITIONS:
-        if index == 0 and len(key) == 2 and word.endswith("s") and not word.endswith("ss"):
-            pass  # a plural noun
+        plural = word.endswith("s") and not word.endswith("ss")
+        if index == 0 and plural and (len(key) == 2 or key[1] in ("and", "of")):
+            pass
         elif index == 0 or (before in ("and", "or") and _is_content(key[0])):
             forms = verb_forms(word)
         elif word.endswith("s") and _is_content(before) and key[0] in ("the", "one's"):
@@ -123,14 +126,24 @@ def _element(key: tuple[str, ...], index: int, flexible: bool) -> Element:
     return Element(Kind.WORD, word, forms, loose, gap)
 
 
-def compile_patterns(key: tuple[str, ...], *, commas: bool) -> list[Pattern]:
+def _compound(key: tuple[str, ...]) -> Pattern:
+    """A form that hyphens join is one word: only its end can change."""
+    elements = [Element(Kind.WORD, word, frozenset({word})) for word in key]
+    if _is_content(key[-1]):
+        elements[-1] = elements[-1]._replace(loose_forms=noun_forms(key[-1]))
+    return Pattern(tuple(elements), flexible=False)
+
+
+def compile_patterns(key: tuple[str, ...], form: str) -> list[Pattern]:
     """The form as it stands, then in the other word orders that a verb allows."""
+    if " " not in form and "-" in form:
+        return [_compound(key)]
     content = sum(map(_is_content, key))
     flexible = content > 1
     if key[0] == "be" and flexible and len(key) > 3 and key[1] not in closed.POSSESSIVES:
         key = key[1:]
     elements = tuple(_element(key, index, flexible) for index in range(len(key)))
-    patterns = [Pattern(elements, flexible, commas or len(key) > 5)]
+    patterns = [Pattern(elements, flexible, "," in form or len(key) > 5)]
 
     if flexible and _is_content(key[0]):
         patterns += [Pattern(order, flexible, edits=1) for order in _reorderings(key, elements)]
