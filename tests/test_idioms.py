@@ -88,11 +88,11 @@ def test_threshold_and_key():
 
 
 def test_unlisted_idioms_are_confident_nodes_outside_the_inventory(monkeypatch):
-    monkeypatch.setattr("spacy_adacomp.pipeline.recording.UNLISTED_THRESHOLD", 0)
-    text = "Zorbs glimmer"
-    assert not make_nlp(idiom_threshold=1e-12)(text)._.idioms
-    assert ids(make_nlp(idiom_threshold=1e-12, unlisted_idioms=True)(text)) == ["zorbs glimmer"]
+    text = "The table"
     assert not make_nlp(unlisted_idioms=True)(text)._.idioms
+    monkeypatch.setattr("spacy_adacomp.pipeline.recording.UNLISTED_THRESHOLD", 0)
+    assert not make_nlp(idiom_threshold=1e-12)(text)._.idioms
+    assert ids(make_nlp(idiom_threshold=1e-12, unlisted_idioms=True)(text)) == ["the table"]
 
 
 def test_a_users_sentiment_reaches_the_sentence():

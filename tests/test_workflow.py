@@ -35,8 +35,8 @@ def test_the_smoke_workflow(tmp_path):
 
 
 def test_detokenize():
-    tokens = "`` It 's n't -LRB- $ 5 \\/ day -RRB- , co - op boys ' ! ''".split()
-    text, bounds = detokenize(tokens)
+    line = "`` It 's n't -LRB- $ 5 \\/ day -RRB- , co - op boys ' ! ''"
+    text, bounds = detokenize(line.split())
     assert text == "\"It'sn't ($5 / day), co-op boys'!\""
     assert text[slice(*bounds[4])] == "("
 
@@ -64,6 +64,24 @@ def test_the_corpus_keeps_roles_and_drops_overlaps():
         "The committee agreed to meet Monday.",
         "We painted the old shed.",
     ]
+
+
+def test_our_labels_find_their_sentences():
+    corpus, _ = build_corpus(SMOKE, SMOKE / "own", "random")
+    ((match,), (pie,)) = corpus["matches"]["train"], corpus["pie"]["train"]
+    ((start, end, reading, _),) = match.uses
+    assert (match.text[start:end], reading) == ("on cloud nine", "figurative")
+    assert "positive" in match.labels[0][2] and "negative" in pie.labels[0][2]
+
+
+def test_a_fragment_keeps_its_own_nodes():
+    corpus, _ = build_corpus(SMOKE, SMOKE / "own", "random")
+    nodes = {(s.text[a:b], label) for s in corpus["sst"]["train"] for a, b, label, _ in s.labels}
+    fragments = corpus["fragments"]["train"]
+    assert len(fragments) == len(corpus["sst"]["train"])
+    for sample in fragments:
+        assert (0, len(sample.text), "") in sample.brackets
+        assert {(sample.text[a:b], label) for a, b, label, _ in sample.labels} <= nodes
 
 
 def test_the_type_based_split_hides_its_idioms_from_every_source(tmp_path):

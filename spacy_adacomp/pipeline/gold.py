@@ -26,6 +26,10 @@ EITHER = "|"
 
 #: How often a sentence has one labelled phrase stand in for a rated idiom.
 _STAND_IN_RATE = 0.15
+#: How often a figurative use is no candidate, so that the switch learns to find unlisted ones.
+_HIDING_RATE = 0.1
+#: The most words in either kind of phrase.
+_SHORT = 5
 
 
 class GoldLabel(NamedTuple):
@@ -130,9 +134,13 @@ class Aligner:
             )
         plan, figurative = self.plans[index], label == FIGURATIVE
         candidates = plan.sentence.candidates
-        start, end = candidates[
-            plan.locate(start, end, self.inventory.get(form) or Idiom(form, form))
-        ][:2]
+        located = plan.locate(start, end, self.inventory.get(form) or Idiom(form, form))
+        start, end = candidates[located][:2]
+        if figurative and end - start <= _SHORT and random.random() < _HIDING_RATE:
+            del candidates[located], plan.idioms[located]
+            plan.sentence.roots.append((start, end))
+            self.targets.uses[index, start, end] = True
+            return
         for number, other in enumerate(candidates):
             # What lies within a literal use is literal too.
             within = start <= other.start and other.end <= end
@@ -165,7 +173,7 @@ class Aligner:
             (label.pieces[0], values[label.classes[0]])
             for label in labels
             if len(label.pieces) == len(label.classes) == 1 and not label.whole
-            if 2 <= label.pieces[0][2] - label.pieces[0][1] <= 5
+            if 2 <= label.pieces[0][2] - label.pieces[0][1] <= _SHORT
         ]
         if options:
             (index, start, end), value = random.choices(

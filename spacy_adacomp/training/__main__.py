@@ -10,7 +10,6 @@ import srsly
 import torch
 import typer
 
-from ..pipeline.gold import USES_KEY
 from ..pipeline.state import BUNDLED, WEIGHTS_FILE
 from . import evaluation, probes, sources
 from .convert import build_corpus, write_corpus
@@ -71,12 +70,11 @@ def evaluate(
 ) -> None:
     """Measure a pipeline on dev or test, and write the sampled finds beside the figures."""
     nlp = spacy.load(pipeline)
-    figures = evaluation.evaluate(nlp, corpus, part, majority_ratings(data))
+    names = "magpie", "uses", "pie", "matches"
+    senses = {name: evaluation.usual_senses(corpus / f"train/{name}.spacy") for name in names}
+    figures = evaluation.evaluate(nlp, corpus, part, majority_ratings(data), senses["magpie"])
 
-    training = [
-        read_examples(nlp, corpus / f"train/{name}.spacy") for name in ("magpie", "uses", "pie")
-    ]
-    attested = {eg.reference.spans[USES_KEY][0].id_ for examples in training for eg in examples}
+    attested = {idiom for usual in senses.values() for idiom in usual}
     texts = [example.text for example in read_examples(nlp, corpus / part / "editorials.spacy")]
     finds = probes.sample_finds(nlp, texts, attested)
     figures["editorial_finds"] = probes.score_finds(finds, own / "editorial-finds.tsv")
@@ -95,10 +93,9 @@ def evaluate(
 def evaluate_idioms(pipeline: Path, corpus: Path, output: Path, part: str = "test") -> None:
     """Measure a pipeline on MAGPIE alone."""
     nlp = spacy.load(pipeline)
-    train, held_out = (
-        read_examples(nlp, corpus / name / "magpie.spacy") for name in ("train", part)
-    )
-    _report(evaluation.score_uses(nlp, held_out, evaluation.usual_senses(train)), output)
+    held_out = read_examples(nlp, corpus / part / "magpie.spacy")
+    usual = evaluation.usual_senses(corpus / "train/magpie.spacy")
+    _report(evaluation.score_uses(nlp, held_out, usual), output)
 
 
 def _report(figures: evaluation.Figures, output: Path) -> None:

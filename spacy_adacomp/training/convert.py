@@ -1,5 +1,7 @@
 """From the data folder to `.spacy` files, each set in its role."""
 
+import random
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 import spacy
@@ -42,19 +44,44 @@ def build_corpus(data: Path, own: Path, magpie_split: str) -> tuple[Corpus, list
         forms = _without(forms, [key for form in unseen for key, _ in spell_out(form)])
 
     inventory = Inventory(Idiom(form.text, form.text) for form in forms.values())
-    corpus["pie"] = {"train": list(idiom_sets.read_pie(data / "pie/data_cleaned.csv", inventory))}
-    corpus["forms"] = {"train": [form.to_sample() for form in forms.values()]}
+    pie = idiom_sets.read_pie(data / "pie/data_cleaned.csv", own / "pie-sentiment.tsv", inventory)
+    corpus["pie"] = {"train": list(pie)}
     held_out = HeldOut(
         s.text for parts in corpus.values() for part in PARTS[1:] for s in parts.get(part, ())
     )
-    for parts in corpus.values():
-        if "train" in parts:
-            parts["train"] = [
-                sample
-                for sample in parts["train"]
-                if sample.text not in held_out and all(inventory.get(u[3]) for u in sample.uses)
-            ]
+
+    def usable(samples: Iterable[Sample]) -> list[Sample]:
+        known = (s for s in samples if all(inventory.get(use[3]) for use in s.uses))
+        return [sample for sample in known if sample.text not in held_out]
+
+    training = [parts for parts in corpus.values() if "train" in parts]
+    for parts in training:
+        parts["train"] = usable(parts["train"])
+    sentences = [sample for parts in training for sample in parts["train"]]
+    derived = {
+        "matches": idiom_sets.read_matches(own, sentences, inventory),
+        "forms": (form.to_sample() for form in forms.values()),
+        "fragments": _fragments(corpus["sst"]["train"]),
+    }
+    corpus |= {name: {"train": usable(samples)} for name, samples in derived.items()}
     return corpus, list(forms.values())
+
+
+def _fragments(trees: list[Sample]) -> Iterator[Sample]:
+    """A short phrase from each tree as a text of its own.
+
+    Without these, every short text in training would be an idiom's dictionary form.
+    """
+    draw = random.Random(0)
+    for tree in trees:
+        short = [(a, b) for a, b, _ in tree.brackets if 1 <= tree.text.count(" ", a, b) <= 4]
+        if short:
+            start, end = draw.choice(short)
+            labels, brackets = (
+                [(a - start, b - start, *rest) for a, b, *rest in spans if start <= a < b <= end]
+                for spans in (tree.labels, tree.brackets)
+            )
+            yield Sample(tree.text[start:end], labels, brackets)  # type: ignore[arg-type]
 
 
 def _without(

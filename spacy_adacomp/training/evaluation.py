@@ -2,13 +2,13 @@
 
 import copy
 from collections import Counter, defaultdict
-from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
 from spacy.language import Language
-from spacy.tokens import Doc
+from spacy.tokens import Doc, DocBin
 from spacy.training import Example
+from spacy.vocab import Vocab
 
 from ..pipeline.annotation import judge
 from ..pipeline.gold import EITHER, FIGURATIVE, SENTIMENT_KEY, USES_KEY
@@ -71,11 +71,11 @@ def score_idioment(nlp: Language, examples: list[Example], ratings: dict[str, st
     }
 
 
-def usual_senses(examples: Sequence[Example]) -> dict[str, bool]:
-    """For each idiom of these examples, whether it is mostly figurative."""
+def usual_senses(corpus: Path) -> dict[str, bool]:
+    """For each idiom of a `.spacy` file, whether it is mostly figurative."""
     counts: dict[str, Counter[bool]] = defaultdict(Counter)
-    for example in examples:
-        for use in example.reference.spans[USES_KEY]:
+    for doc in DocBin().from_disk(corpus).get_docs(Vocab()):
+        for use in doc.spans[USES_KEY]:
             counts[use.id_][use.label_ == FIGURATIVE] += 1
     return {idiom: count[True] >= count[False] for idiom, count in counts.items()}
 
@@ -102,11 +102,12 @@ def score_uses(nlp: Language, examples: list[Example], usual: dict[str, bool]) -
     return {"span_given": measure(given), "raw_text": measure(raw), "usual_sense": measure(guesses)}
 
 
-def evaluate(nlp: Language, corpus: Path, part: str, ratings: dict[str, str]) -> Figures:
-    def read(name: str, part: str = part) -> list[Example]:
+def evaluate(
+    nlp: Language, corpus: Path, part: str, ratings: dict[str, str], usual: dict[str, bool]
+) -> Figures:
+    def read(name: str) -> list[Example]:
         return read_examples(nlp, corpus / part / f"{name}.spacy")
 
-    usual = usual_senses(read("magpie", "train"))
     return {
         "sst": score_treebank(nlp, read("sst")),
         "dynasent": score_polarity(nlp, read("dynasent")),

@@ -3,15 +3,17 @@
 import hashlib
 import re
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any
 
+import spacy
 import srsly
 
 from ..pipeline.gold import FIGURATIVE, LITERAL
 from ..text.closed_classes import ARTICLES
 from ..text.inventory import Inventory
+from ..text.layout import Layout
 from .samples import POLARITIES, Sample, detokenize
 from .sentence_sets import read_table
 
@@ -19,10 +21,12 @@ _PARTS = {"training": "train", "development": "dev", "test": "test"}
 _READINGS = {"i": FIGURATIVE, "l": LITERAL}
 #: Tokens kept on each side of the idiom in a long training sentence.
 _CONTEXT = 20
+#: The words on each side of a match that its verdict in matches*.tsv rests on.
+_JUDGED_BEFORE, _JUDGED_AFTER = 13, 10
 
 
 def sentence_key(sentence: str) -> str:
-    """Names a MAGPIE sentence in corpus/idioms/magpie-sentiment.tsv."""
+    """Names another corpus's sentence in the files of corpus/idioms, which hold none of them."""
     return hashlib.sha1(re.sub(r"[^a-z]", "", sentence.lower()).encode()).hexdigest()[:12]
 
 
@@ -46,25 +50,50 @@ def from_magpie(row: dict[str, Any], context: int | None = None) -> Sample:
     return Sample(text, uses=[(*extent, _READINGS[row["label"]], row["idiom"])])
 
 
+def _read_sentiments(path: Path) -> dict[str, str]:
+    return {row["key"]: POLARITIES[row["sentiment"]] for row in read_table(path)}
+
+
 def read_magpie(path: Path, sentiment_path: Path) -> dict[str, list[Sample]]:
-    sentiments = {row["key"]: row["sentiment"] for row in read_table(sentiment_path)}
+    sentiments = _read_sentiments(sentiment_path)
     parts: dict[str, list[Sample]] = {part: [] for part in _PARTS.values()}
     for row in srsly.read_jsonl(path):
         if row["label"] in _READINGS and (part := _PARTS.get(row["split"])):
             sentiment = sentiments.get(sentence_key(row["context"][2])) if part == "train" else None
             sample = from_magpie(row, _CONTEXT if part == "train" and not sentiment else None)
-            parts[part].append(sample.label(POLARITIES[sentiment]) if sentiment else sample)
+            parts[part].append(sample.label(sentiment) if sentiment else sample)
     return parts
 
 
-def read_pie(path: Path, inventory: Inventory) -> Iterator[Sample]:
+def read_pie(path: Path, sentiment_path: Path, inventory: Inventory) -> Iterator[Sample]:
     """PIE's spans mark what its paraphrases changed, so the matcher finds the idiom."""
+    sentiments = _read_sentiments(sentiment_path)
     for row in read_table(path, ","):
         words, idiom = row["Idiomatic_Sent"].split(), inventory.get(row["Idiom"])
         if match := next((m for m in inventory.find(words) if m.idiom == idiom), None):
             text, bounds = detokenize(words)
             extent = bounds[match.start][0], bounds[match.end - 1][1]
-            yield Sample(text, uses=[(*extent, FIGURATIVE, match.idiom.form)])
+            sample = Sample(text, uses=[(*extent, FIGURATIVE, match.idiom.form)])
+            sentiment = sentiments.get(sentence_key(text))
+            yield sample.label(sentiment) if sentiment else sample
+
+
+def read_matches(folder: Path, samples: Iterable[Sample], inventory: Inventory) -> Iterator[Sample]:
+    """Matches that other sets left unlabelled, with the words that they were judged in."""
+    nlp = spacy.blank("en")
+    sources = {sentence_key(sample.text): sample for sample in samples}
+    for path in sorted(folder.glob("matches*.tsv")):
+        for row in read_table(path):
+            if (source := sources.get(row["key"])) is None:
+                continue
+            layout, idiom = Layout(nlp.make_doc(source.text)), inventory.get(row["idiom"])
+            if match := next((m for m in inventory.find(layout.words) if m.idiom == idiom), None):
+                start, end = layout.starts[match.start], layout.ends[match.end - 1]
+                before = " ".join(source.text[:start].split(" ")[-_JUDGED_BEFORE:])
+                through = before + source.text[start:end]
+                text = through + " ".join(source.text[end:].split(" ")[:_JUDGED_AFTER])
+                sample = Sample(text, uses=[(len(before), len(through), row["use"], row["idiom"])])
+                yield sample if source.labels else sample.label(POLARITIES[row["sentiment"]])
 
 
 def read_own_uses(folder: Path) -> dict[str, list[Sample]]:
