@@ -79,8 +79,7 @@ def phrase_label(span: Span, prefix: str) -> str | None:
     if (selection := _on_tree(span, prefix)) is None:
         return None
     record, start_char, end_char = selection.pieces[0]
-    row, categories = record.rows.get((start_char, end_char)), record.fields["categories"]
-    return categories[row] if categories and row is not None and row < len(categories) else None
+    return record.brackets.get((start_char, end_char)) or None
 
 
 def find_spans(doc: Doc, prefix: str, *, accepted_only: bool) -> list[tuple[Span, float | None]]:

@@ -8,9 +8,11 @@ from itertools import groupby
 from spacy.tokens import Span
 
 from ..nn.batch import Candidate, Sentence
+from ..parsers.protocol import Parser
 from ..text.inventory import Idiom, Inventory
 from ..text.layout import Layout
 from ..trees.chart import Rank
+from .record import Record
 from .settings import Settings
 
 #: Words in one batch, padding included. More would only leave the processor's cache.
@@ -25,7 +27,7 @@ class Plan:
     offset: int
     sentence: Sentence
     idioms: list[Idiom]  # one for each of the sentence's candidates
-    categories: dict[tuple[int, int], str]
+    brackets: dict[tuple[int, int], str]  # from the parser, each with its category or ""
 
     def local(self, start_char: int, end_char: int) -> tuple[int, int] | None:
         """This sentence's words among those characters, if it has any."""
@@ -68,17 +70,14 @@ def make_plans(
         brackets: For each sentence, characters and categories to use instead of the parser's.
     """
     if brackets is None:
-        spans = [
-            layout.doc[layout.tokens[a] : layout.tokens[b - 1] + 1] for layout, a, b in sentences
-        ]
-        brackets = (map(describe, found) for found in settings.parser(spans))
+        brackets = _parse(settings.parser, sentences)
     forced = (
         settings.parser.force_idioms if settings.force_idioms is None else settings.force_idioms
     )
     plans = []
     for (layout, start, end), found in zip(sentences, brackets, strict=True):
         sentence = Sentence(layout.words[start:end], roots=[])
-        sentence.idiom_rank = Rank.FORCED_IDIOM if forced else Rank.IDIOM
+        sentence.idiom_rank = _idiom_rank(forced)
         plan = Plan(layout, start, sentence, [], {})
         _keep_brackets(plan, found)
         _keep_tokens(plan)
@@ -87,18 +86,58 @@ def make_plans(
     return plans
 
 
+def remake_plans(
+    layout: Layout, records: Sequence[Record], inventory: Inventory, settings: Settings
+) -> list[Plan]:
+    """Plans for sentences that were annotated, under the brackets that they had then.
+
+    No parser runs: it may be slow, lack its input by now, or not be the one in `settings`.
+    """
+    sentences = [(layout, *layout.between(r.start_char, r.end_char)) for r in records]
+    brackets = ([(*extent, label) for extent, label in r.brackets.items()] for r in records)
+    plans = make_plans(sentences, inventory, settings, brackets)
+    for plan, record in zip(plans, records, strict=True):
+        plan.sentence.idiom_rank = _idiom_rank(record.fields["force_idioms"])
+    return plans
+
+
+def _idiom_rank(forced: bool) -> Rank:
+    return Rank.FORCED_IDIOM if forced else Rank.IDIOM
+
+
+def _parse(
+    parser: Parser, sentences: Sequence[tuple[Layout, int, int]]
+) -> list[list[tuple[int, int, str]]]:
+    """Run a parser, which may be a user's, and hold it to the protocol."""
+    spans = [layout.doc[layout.tokens[a] : layout.tokens[b - 1] + 1] for layout, a, b in sentences]
+    parses = [list(found) for found in parser(spans)] if spans else []
+    name = getattr(parser, "__name__", type(parser).__name__)
+    if len(parses) != len(spans):
+        raise ValueError(
+            f"The parser {name} must return a list of Spans for each sentence, but it returned "
+            f"{len(parses)} for {len(spans)}."
+        )
+    for sentence, found in zip(spans, parses, strict=True):
+        for bracket in found:
+            if not isinstance(bracket, Span) or bracket.doc is not sentence.doc:
+                raise ValueError(
+                    f"The parser {name} must return Spans of each sentence's own Doc, but for "
+                    f"{sentence.text[:60]!r} it returned the {type(bracket).__name__} {bracket}."
+                )
+    return [[describe(bracket) for bracket in found if len(bracket)] for found in parses]
+
+
 def describe(span: Span) -> tuple[int, int, str]:
     return span.start_char, span.end_char, span.label_
 
 
 def _keep_brackets(plan: Plan, brackets: Iterable[tuple[int, int, str]]) -> None:
-    extents = set()
+    """A bracket that runs past the sentence is cut there, and loses its category."""
     for start_char, end_char, category in brackets:
-        if extent := plan.local(start_char, end_char):
-            extents.add(extent)
-            if category:
-                plan.categories.setdefault(extent, category)
-    plan.sentence.keep += [(start, end, Rank.BRACKET) for start, end in extents]
+        if (extent := plan.local(start_char, end_char)) and not plan.brackets.get(extent):
+            first, last = plan.layout.between(start_char, end_char)
+            plan.brackets[extent] = category if last - first == extent[1] - extent[0] else ""
+    plan.sentence.keep += [(start, end, Rank.BRACKET) for start, end in plan.brackets]
 
 
 def _keep_tokens(plan: Plan) -> None:

@@ -97,6 +97,12 @@ class Record:
     def finds(self) -> list[Find]:
         return [Find(*find) for find in self.fields["idioms"]]
 
+    @cached_property
+    def brackets(self) -> dict[tuple[int, int], str]:
+        """What the parser supplied, with its categories. Each may be "", or not be a node."""
+        at = self.start_char
+        return {(at + start, at + end): label for start, end, label in self.fields["brackets"]}
+
     def extended(self, other: "Record", rows: list[int]) -> Fields:
         """These fields, with some rows of another record of the same sentence added."""
         fields = dict(self.fields)

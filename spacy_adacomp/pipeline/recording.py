@@ -9,6 +9,7 @@ from torch import Tensor
 
 from ..nn.batch import Batch
 from ..nn.network import Output
+from ..trees.chart import Rank
 from ..trees.forest import Ints
 from .plan import Plan
 from .record import COLUMNS, FORMAT_VERSION, Fields, checksum
@@ -30,8 +31,9 @@ def header(fingerprint: str, labels: list[str], values: list[float] | None) -> F
 
 def blank_record(common: Fields, text: str) -> Fields:
     """The record of a Doc that has no words."""
-    empty = dict.fromkeys(COLUMNS) | {"bounds": b"", "probs": b"", "categories": None}
-    return common | empty | {"checksum": checksum(text), "n_nodes": 0, "idioms": ()}
+    empty = dict.fromkeys(COLUMNS) | {"bounds": b"", "probs": b""}
+    parse = {"n_nodes": 0, "brackets": (), "force_idioms": False}
+    return common | empty | parse | {"checksum": checksum(text), "idioms": ()}
 
 
 def make_records(
@@ -57,8 +59,7 @@ def make_records(
         own = {name: column[part] for name, column in columns.items()}
         start_char, end_char = bounds[part.start].tolist()
         finds: list[tuple[int, str, bool]] = []
-        categories = None
-        if plan.idioms or plan.categories or settings.unlisted_idioms:
+        if plan.idioms or settings.unlisted_idioms:
             spans = list(map(tuple, extents[part].tolist()))
             for candidate, idiom in zip(plan.sentence.candidates, plan.idioms, strict=True):
                 row = spans.index(candidate[:2])
@@ -69,19 +70,27 @@ def make_records(
             if settings.unlisted_idioms and "alpha" in own:
                 finds += _unlisted(plan, spans[: n_nodes[index]], own["alpha"], settings)
             finds.sort(key=lambda find, spans=spans: spans[find[0]])  # type: ignore[misc]
-            if plan.categories:
-                categories = tuple(map(plan.categories.get, spans[: n_nodes[index]]))
         records.append(
             common
             | {name: own[name].tobytes() if name in own else None for name in COLUMNS}
             | {
                 "checksum": checksum(plan.layout.text[start_char:end_char]),
                 "n_nodes": n_nodes[index],
-                "categories": categories,
+                "brackets": _brackets(plan),
+                "force_idioms": plan.sentence.idiom_rank is Rank.FORCED_IDIOM,
                 "idioms": tuple(finds),
             }
         )
     return records
+
+
+def _brackets(plan: Plan) -> tuple[tuple[int, int, str], ...]:
+    """The parser's brackets, in characters from the start of the sentence."""
+    starts, ends, at = plan.layout.starts, plan.layout.ends, plan.offset
+    return tuple(
+        (starts[at + start] - starts[at], ends[at + end - 1] - starts[at], category)
+        for (start, end), category in plan.brackets.items()
+    )
 
 
 def _stored_nodes(batch: Batch, output: Output, chars: Ints) -> tuple[Ints, NDArray[np.bool_]]:

@@ -1,7 +1,7 @@
-"""Reading trees in the bracket notation of the Penn Treebank and of SST."""
+"""Reading and writing trees in the bracket notation of the Penn Treebank and of SST."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 # Only ASCII white space separates: SST has no-break spaces inside words.
@@ -51,6 +51,25 @@ def read_trees(text: str) -> Iterator[Tree]:
                 words, brackets = [], []
     if unclosed:
         raise ValueError(f"line {first_line}: the tree that starts here lacks {len(unclosed)} ')'")
+
+
+def write_tree(words: Sequence[str], brackets: Iterable[Bracket]) -> str:
+    """One line that `read_trees` and NLTK read. The brackets must nest, parents first."""
+    openings, closings = [""] * len(words), [""] * len(words)
+    for start, end, label in brackets:
+        openings[start] += f"({label or ''} "
+        closings[end - 1] += ")"
+    return " ".join(map("".join, zip(openings, map(_as_leaf, words), closings, strict=True)))
+
+
+def _as_leaf(word: str) -> str:
+    leaf = "_".join(word.split()).replace("(", "-LRB-").replace(")", "-RRB-")
+    # NLTK takes a backslash before a parenthesis as an escape.
+    return leaf + " " if leaf.endswith("\\") else leaf
+
+
+def restore_parentheses(leaf: str) -> str:
+    return leaf.replace("-LRB-", "(").replace("-RRB-", ")")
 
 
 def prune(tree: Tree, labels: frozenset[str]) -> Tree:
