@@ -55,6 +55,7 @@ def test_variation(form, text, found):
         ("spill the beans", "The beans spilled."),
         ("kick the bucket", "Kick the ball into the bucket."),
         ("up to something", "It costs up to ten pounds."),
+        ("something awful", "The film was just awful."),
         ("head-on", "Put your heads on the desk."),
         ("ins and outs", "They drop in and out."),
         ("hop the twig", "We hoped the twig held."),

@@ -58,6 +58,8 @@ def parse(form: str) -> tuple[str, ...]:
     words = [closed.EQUIVALENTS.get(w, w) for w in _WORD.findall(normalise(form).lower())]
     if len(words) > 2 and words[-1] == "something" and closed.PREPOSITIONS.issuperset(words[:-1]):
         return tuple(words)  # as a slot, it would leave "up to" of "up to something"
+    if len(words) == 2 and words[0] == "something":
+        return tuple(words)  # "something awful"
     key = []
     for word in words:
         if word in _POSSESSIVE_SLOTS or word in _OBJECT_SLOTS:
