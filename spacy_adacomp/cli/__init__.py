@@ -1,0 +1,1 @@
+"""The `adacomp` command, with one module for each subcommand."""

@@ -1,0 +1,42 @@
+"""The Typer app, and how it reports a user's mistake."""
+
+import io
+import sys
+from collections.abc import Sequence
+
+import typer
+
+from .convert import convert
+from .train import CONTEXT_SETTINGS, train
+
+app = typer.Typer(
+    add_completion=False,
+    no_args_is_help=True,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
+app.command()(convert)
+app.command(context_settings=CONTEXT_SETTINGS)(train)
+
+
+@app.callback()
+def adacomp() -> None:
+    """Phrase sentiment, compositionality and idioms for spaCy."""
+
+
+def main(args: Sequence[str] | None = None) -> None:
+    """Run a command and exit. A ValueError or an OSError becomes one line, and status 1."""
+    if isinstance(sys.stdout, io.TextIOWrapper):  # a label may not fit the console's encoding
+        sys.stdout.reconfigure(errors="backslashreplace")
+    try:
+        app(args, prog_name="adacomp")
+    except (ValueError, OSError) as error:
+        print(f"Error: {_describe(error)}", file=sys.stderr)
+        sys.exit(1)
+
+
+def _describe(error: Exception) -> str:
+    if isinstance(error, OSError) and error.filename and error.strerror:
+        return f"{error.filename}: {error.strerror}."
+    return " ".join(filter(None, map(str.strip, str(error).splitlines())))

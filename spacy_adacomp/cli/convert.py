@@ -1,0 +1,143 @@
+"""`adacomp convert`."""
+
+from collections import Counter
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Annotated
+
+import typer
+from spacy.tokens import Doc
+from typer import Argument, Option
+
+from ..io.table import Table
+from ..io.writing import refuse_to_overwrite, write_files
+from ..pipeline.gold import USES_KEY, gold_labels
+from ..text.files import open_text
+from ..training import own_corpus, own_samples
+from ..training.label_sets import parse_labels
+from ..training.own_corpus import OwnCorpus
+from ..training.own_samples import Columns
+from .tables import print_table
+
+
+def _column(purpose: str) -> typer.models.OptionInfo:
+    return Option(metavar="NAME", help=f"The column of {purpose}")
+
+
+def convert(
+    source: Annotated[
+        Path,
+        Argument(
+            metavar="INPUT",
+            help="CSV, TSV, JSONL, SST trees or MAGPIE, gzipped or not; - for standard input.",
+        ),
+    ],
+    output_dir: Annotated[
+        Path,
+        Argument(
+            metavar="OUTPUT_DIR", help="Gets train.spacy, dev.spacy, test.spacy and labels.json."
+        ),
+    ],
+    text_column: Annotated[
+        str | None, _column("texts. By default text, review, sentence or the like.")
+    ] = None,
+    label_column: Annotated[
+        str | None, _column("labels. By default label, sentiment, rating, stars or the like.")
+    ] = None,
+    phrase_column: Annotated[
+        str | None, _column("phrase labels, as in 'not bad=positive'. By default phrases.")
+    ] = None,
+    idiom_column: Annotated[
+        str | None, _column("idioms, as in 'last straw; hot water=literal'. By default idioms.")
+    ] = None,
+    labels: Annotated[
+        str | None,
+        Option(
+            metavar="LIST",
+            help="Every label in order, with values from -1 to 1 (bad=-1,fair=0,good=1) or "
+            "without (calm,angry). Ratings and negative, neutral, positive need none.",
+        ),
+    ] = None,
+    dev: Annotated[float, Option(help="The share of the texts for dev.spacy.")] = 0.1,
+    test: Annotated[float, Option(help="The share of the texts for test.spacy.")] = 0.1,
+    seed: Annotated[int, Option(help="Decides the split.")] = 0,
+    skip_bad_rows: Annotated[
+        bool, Option("--skip-bad-rows", help="List bad rows and go on without them.")
+    ] = False,
+    no_header: Annotated[
+        bool, Option("--no-header", help="There is no header: the columns are 1, 2, 3 and so on.")
+    ] = False,
+    delimiter: Annotated[
+        str | None, Option(metavar="CHAR", help="Comma, semicolon, tab and | are detected.")
+    ] = None,
+    encoding: Annotated[
+        str | None, Option(metavar="NAME", help="UTF-8, UTF-16 and Windows-1252 are detected.")
+    ] = None,
+) -> None:
+    """Turn a file of labelled texts into a corpus for training and evaluation.
+
+    One label for each sentence or whole review is enough. For example:
+
+    adacomp convert reviews.csv corpus --text-column body --label-column stars
+    """
+    if not (dev >= 0 and test >= 0 and dev + test <= 1):
+        raise ValueError(f"--dev and --test are shares of 1 in all, but got {dev} and {test}.")
+    if output_dir.exists() and not output_dir.is_dir():
+        raise ValueError(f"OUTPUT_DIR must be a folder, but {output_dir} is a file.")
+    refuse_to_overwrite([source], [output_dir / name for name in own_corpus.FILES])
+    given = None if labels is None else parse_labels(labels)
+    names = text_column, label_column, phrase_column, idiom_column
+    columns = Columns(*(column.named(name) for column, name in zip(Columns(), names, strict=True)))
+    delimiter = "\t" if delimiter in ("\\t", "tab") else delimiter
+
+    with open_text(source, encoding) as file:
+        if not any(names) and own_samples.looks_like_trees(file):
+            entries = own_samples.from_trees(file, rename=given is None)
+        else:
+            table = Table(file, columns, delimiter=delimiter, header=not no_header)
+            if not any(names) and own_samples.is_magpie(table):
+                entries = own_samples.from_magpie_rows(table)
+            else:
+                entries = own_samples.from_rows(table, columns)
+        corpus = own_corpus.build(file, entries, given)
+
+    if corpus.problems and not skip_bad_rows:
+        raise ValueError(
+            f"{corpus.problems[0].rstrip('.')} (bad rows: {len(corpus.problems)}; "
+            "--skip-bad-rows lists them and converts the rest)"
+        )
+    for note in file.notes:
+        typer.echo(f"Note: {note}", err=True)
+    for problem in corpus.problems:
+        typer.echo(f"Skipped: {problem}", err=True)
+    if not corpus.docs:
+        raise ValueError(f"{file.name} has no rows to convert.")
+    if len(only := corpus.label_set.labels) == 1:
+        raise ValueError(
+            f"{file.name}: every label is {only[0]!r}. Check --label-column, or list the other "
+            "labels too with --labels."
+        )
+    parts = own_corpus.split(corpus.docs, dev, test, seed)
+    contents = own_corpus.serialise(parts, corpus.label_set)
+    write_files({output_dir / name: data for name, data in contents.items()})
+    _summarise(corpus, parts)
+    skipped = f", and skipped {len(corpus.problems)}" if corpus.problems else ""
+    typer.echo(f"Wrote {len(corpus.docs)} texts to {output_dir}{skipped}.")
+
+
+def _summarise(corpus: OwnCorpus, parts: Mapping[str, list[Doc]]) -> None:
+    values = corpus.label_set.label_values or {}
+    counts = [Counter(name for doc in docs for name in _gold(doc)) for docs in parts.values()]
+    names = dict.fromkeys([*corpus.label_set.labels, *sorted(set().union(*counts))])
+    rows = [
+        [name, f"{values[name]:g}" if name in values else "", *(count[name] for count in counts)]
+        for name in names
+    ]
+    print_table(["Label", "Value", *parts], [*rows, ["Texts", "", *map(len, parts.values())]])
+    if corpus.origin:
+        typer.echo(f"{corpus.origin} To set values, pass --labels LABEL=VALUE,LABEL=VALUE.")
+
+
+def _gold(doc: Doc) -> list[str]:
+    uses = [f"{use.label_} use" for use in doc.spans.get(USES_KEY, ())]
+    return [" or ".join(gold.labels) for gold in gold_labels(doc)] + uses

@@ -1,0 +1,72 @@
+"""Splitting CSV and TSV into records, so that a stray quote swallows no row."""
+
+import csv
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from ..text.files import Line, TextFile
+
+#: spaCy's own limit on a text. It also bounds the search for a closing quote.
+_LONGEST_CELL = 1_000_000
+
+
+class Record(NamedTuple):
+    line: int
+    cells: list[str]
+    problem: str | None = None
+
+
+def read_records(file: TextFile, delimiter: str) -> Iterator[Record]:
+    """Every record that is not blank. After a broken one, reading goes on at its next line."""
+    csv.field_size_limit(max(csv.field_size_limit(), _LONGEST_CELL))
+    for line in file:
+        record = _read_record(file, line, delimiter)
+        if not _is_blank(record.cells):
+            yield record
+
+
+def _is_blank(cells: list[str]) -> bool:
+    """Nothing but empty cells, or a rule such as `---,---`."""
+    return all(re.fullmatch(r"\s*([-=_:+]{3,}\s*)?", cell) for cell in cells)
+
+
+def _read_record(file: TextFile, line: Line, delimiter: str) -> Record:
+    plain = line.text.rstrip("\n").split(delimiter)
+    if '"' not in line.text:
+        return Record(line.number, plain)
+    for trim in False, True:
+        further: list[Line] = []
+        try:
+            cells = _unquote(file, line, further, delimiter, trim)
+            # Many tools write TSV without quoting, and a quote is then only a character.
+            tabs = {other.text.count("\t") for other in (line, *further)}
+            if not (delimiter == "\t" and further and len(tabs) == 1 and len(plain) > 1):
+                return Record(line.number, cells)
+        except csv.Error:
+            pass
+        file.put_back(further)
+    if delimiter == "\t" or all(cell.count('"') % 2 == 0 for cell in plain):
+        return Record(line.number, plain)
+    problem = 'a quoted cell is not closed, or holds a quote that is not doubled ("")'
+    return Record(line.number, plain, problem)
+
+
+def _unquote(
+    file: TextFile, first: Line, further: list[Line], delimiter: str, trim: bool
+) -> list[str]:
+    """Read one record, adding the lines that it takes from `file` to `further`.
+
+    Args:
+        trim: Allow spaces after a closing quote.
+    """
+
+    def texts() -> Iterator[str]:
+        yield first.text
+        for line in file:
+            further.append(line)
+            yield line.text
+
+    spaces = re.compile(f'(?<=") +(?={re.escape(delimiter)}|$)')
+    lines = (spaces.sub("", text) for text in texts()) if trim else texts()
+    return next(csv.reader(lines, delimiter=delimiter, skipinitialspace=True, strict=True))
