@@ -5,27 +5,54 @@ from collections.abc import Callable
 from thinc.api import Model
 from torch import Tensor
 
-from ..nn.batch import Batch
+from ..nn.batch import Batch, Source
 from ..nn.cells import Cell
 from ..nn.encoders import Encoder
 from ..nn.heads import SpanScorer
 from ..nn.network import Output, TreeNetwork
 from ..nn.switch import Switch
 from .shim import NetworkShim
+from .tok2vec import Tok2VecEncoder, begin_token_update, predict_tokens
 
 
 def build_tree_network(
     encoder: Encoder, cell: Cell, switch: Switch | None = None, bracketer: SpanScorer | None = None
 ) -> Model[Batch, Output]:
-    """Wrap a network for Thinc. Its backward function takes the loss on its output."""
+    """Wrap a network for Thinc. Its backward function takes the loss, as a mean over words.
+
+    A tok2vec encoder is the model's one layer, where spaCy finds listeners and Thinc weights.
+    """
     network = TreeNetwork(encoder=encoder, cell=cell, switch=switch, bracketer=bracketer)
-    return Model("tree_network", _forward, shims=[NetworkShim(network)])
+    layers = [encoder.layer] if isinstance(encoder, Tok2VecEncoder) else []
+    return Model("tree_network", _forward, layers=layers, shims=[NetworkShim(network)])
 
 
 def _forward(
     model: Model[Batch, Output], batch: Batch, is_train: bool
 ) -> tuple[Output, Callable[[Tensor], None]]:
-    return get_shim(model)(batch, is_train)
+    shim = get_shim(model)
+    if not model.layers:
+        return shim(batch, is_train)
+    assert batch.source is not None
+    if not is_train:
+        predict_tokens(model.layers[0], batch.source, shim.device)
+        return shim(batch, is_train)
+
+    backprop_tokens = begin_token_update(model.layers[0], batch.source, shim.device)
+    output, backprop_network = shim(batch, is_train)
+
+    def backprop(loss: Tensor) -> None:
+        backprop_network(loss)
+        # spaCy's tagger sums over words. Beside it, a mean would teach a shared layer nothing.
+        backprop_tokens(len(batch.words))
+
+    return output, backprop
+
+
+def skip_update(model: Model, source: Source) -> None:
+    """Pass over Docs that have no gold for us. Other listeners may still learn from them."""
+    for layer in model.layers:
+        begin_token_update(layer, source, get_shim(model).device)(0)
 
 
 def get_shim(model: Model) -> NetworkShim:

@@ -1,14 +1,14 @@
 """Lets Thinc run, update and copy a tree network."""
 
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from typing import Any
 
 import torch
-from thinc.api import Optimizer, PyTorchShim
+from thinc.api import NumpyOps, Optimizer, PyTorchShim, get_current_ops, torch2xp, xp2torch
 from torch import Tensor, nn
 
-from ..nn.batch import Batch
+from ..nn.batch import Batch, Source
 from ..nn.network import Output, TreeNetwork
 from .optimizers import TorchOptimizer
 from .weights import dump_weights, fingerprint, load_weights
@@ -20,13 +20,18 @@ class NetworkShim(PyTorchShim):
     """
 
     def __init__(self, network: TreeNetwork) -> None:
-        super().__init__(network.eval())
+        super().__init__(network.eval())  # on the GPU, after `spacy.require_gpu()`
         self.mixed_precision = False
         self._fingerprint: str | None = None
 
     @property
     def network(self) -> TreeNetwork:
         return self._model
+
+    @property
+    def device(self) -> torch.device:
+        # An encoder that has just been built is still on the CPU, so it cannot be asked.
+        return self.network.classifier.weight.device
 
     @property
     def fingerprint(self) -> str:
@@ -47,45 +52,67 @@ class NetworkShim(PyTorchShim):
         self.network.train()
         try:
             # bfloat16 has the range of float32, so the gradients need no scaling.
-            with torch.autocast(self.device.type, torch.bfloat16, enabled=self.mixed_precision):
-                return self.network(batch), Tensor.backward
+            mixed = self.mixed_precision
+            with torch.autocast(self.device.type, torch.bfloat16) if mixed else nullcontext():
+                return self.network(batch), _backprop
         finally:
             self.network.eval()
 
+    def _own_modules(self) -> list[nn.Module]:
+        pretrained = self.network.encoder.pretrained
+        others = set() if pretrained is None else set(pretrained.modules())
+        return [module for module in self.network.modules() if module not in others]
+
     def set_dropout(self, rate: float) -> None:
-        for module in self.network.modules():
+        for module in self._own_modules():
             if isinstance(module, nn.Dropout):
                 module.p = rate
 
-    def reset(self) -> None:
-        """Draw new random weights."""
-        for module in self.network.modules():
+    def reset(self, source: Source) -> None:
+        """Draw new random weights, except where the encoder brings its own."""
+        self.network.start_encoder(source)
+        self.network.to(self.device)
+        for module in self._own_modules():
             if callable(reset_parameters := getattr(module, "reset_parameters", None)):
                 reset_parameters()
         self._fingerprint = None
 
     def finish_update(self, optimizer: Optimizer) -> None:
         self._fingerprint = None
+        parameters = dict(self.network.named_parameters())
+        encoder = self.network.encoder
+        slow = set() if encoder.pretrained is None else set(encoder.pretrained.parameters())
+        scales = {name: encoder.learn_rate_scale for name, p in parameters.items() if p in slow}
         if isinstance(optimizer, TorchOptimizer):
-            optimizer.step(self.id, dict(self.network.named_parameters()))
-        else:
-            super().finish_update(optimizer)
+            optimizer.step(self.id, parameters, scales)
+            return
+        # Without CuPy, Thinc's optimisers can only work on copies in the CPU's memory.
+        ops = get_current_ops() if self.device.type == "cuda" else NumpyOps()
+        for name, parameter in parameters.items():
+            if parameter.grad is not None:
+                weights: Any = torch2xp(parameter.data, ops=ops)
+                gradient: Any = torch2xp(parameter.grad, ops=ops)
+                scale = scales.get(name, 1.0)
+                weights, _ = optimizer((self.id, name), weights, gradient, lr_scale=scale)
+                parameter.data.copy_(xp2torch(weights, device=self.device))
+                parameter.grad = None
 
     @contextmanager
     def use_params(self, params: dict[Any, Any]) -> Iterator[None]:
         swaps = [
-            (parameter, parameter.data, torch.as_tensor(params[self.id, name]).to(parameter))
+            (parameter.data, parameter.data.clone(), torch.as_tensor(params[self.id, name]))
             for name, parameter in self.network.named_parameters()
             if (self.id, name) in params
         ]
-        for parameter, _, other in swaps:
-            parameter.data = other
+        # In place, since cuDNN keeps an LSTM's weights in one block of memory.
+        for weights, _, other in swaps:
+            weights.copy_(other)
         self._fingerprint = None
         try:
             yield
         finally:
-            for parameter, own, _ in swaps:
-                parameter.data = own
+            for weights, own, _ in swaps:
+                weights.copy_(own)
             self._fingerprint = None
 
     def dump(self, about: dict[str, Any]) -> bytes:
@@ -100,6 +127,7 @@ class NetworkShim(PyTorchShim):
             self.network.load_state_dict(state)
         except RuntimeError as error:
             raise ValueError(f"The weights do not fit the config's architecture. {error}") from None
+        self.network.to(self.device)
         self._fingerprint = name
         return about
 
@@ -109,3 +137,8 @@ class NetworkShim(PyTorchShim):
     def from_bytes(self, bytes_data: bytes) -> "NetworkShim":
         self.load(bytes_data)
         return self
+
+
+def _backprop(loss: Tensor) -> None:
+    if loss.requires_grad:  # it may not, if no part of the network answers to the gold
+        loss.backward()

@@ -4,10 +4,12 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import NamedTuple
+from itertools import accumulate
+from typing import Any, NamedTuple
 
 import numpy as np
 import torch
+from numpy.typing import NDArray
 from torch import Tensor
 
 from ..trees.chart import Rank
@@ -40,16 +42,42 @@ class Sentence:
     idiom_rank: Rank = Rank.FORCED_IDIOM
 
 
+class Source:
+    """The spaCy objects that sentences come from, for encoders that need more than words."""
+
+    def __init__(self, vocab: Any, docs: Sequence[Any]) -> None:
+        self.vocab = vocab
+        self.docs = list(docs)
+        #: Where each Doc starts when the tokens are numbered in one sequence; then the end.
+        self.offsets = [0, *accumulate(map(len, self.docs))]
+        #: (tokens, width) a tok2vec layer's output, once it has run.
+        self.vectors: Tensor | None = None
+        self._starts = dict(zip(map(id, self.docs), self.offsets, strict=False))
+
+    def start_of(self, doc: Any) -> int:
+        return self._starts[id(doc)]
+
+
 class Batch:
     """Sentences with their words numbered in one sequence.
 
     Args:
         threshold: A candidate is an idiom from this alpha up.
+        tokens: For each word, the number of its token in `source`.
     """
 
-    def __init__(self, sentences: Sequence[Sentence], *, threshold: float = 0.5) -> None:
+    def __init__(
+        self,
+        sentences: Sequence[Sentence],
+        *,
+        threshold: float = 0.5,
+        source: Source | None = None,
+        tokens: Sequence[int] = (),
+    ) -> None:
         self.sentences = sentences
         self.threshold = threshold
+        self.source = source
+        self.tokens: Ints = np.array(tokens, dtype=np.int64)
         self.words = [word for sentence in sentences for word in sentence.words]
         self.lengths: Ints = np.array([len(sentence.words) for sentence in sentences])
         self.offsets: Ints = self.lengths.cumsum() - self.lengths
@@ -60,6 +88,13 @@ class Batch:
             Candidate(at + c.start, at + c.end, *c[2:]) for s, at in placed for c in s.candidates
         ]
         self.candidate_spans = as_rows([c[:2] for c in self.candidates])
+
+    @cached_property
+    def word_types(self) -> tuple[list[str], Ints]:
+        """The distinct words, and (words,) which of them each word is."""
+        numbers: dict[str, int] = {}
+        types = np.array([numbers.setdefault(word, len(numbers)) for word in self.words])
+        return list(numbers), types
 
     @cached_property
     def sentence_of(self) -> Ints:
@@ -78,7 +113,12 @@ class Batch:
         return np.arange(len(self.words)) - self.offsets[self.sentence_of]
 
 
+def send(array: NDArray[Any], device: torch.device) -> Tensor:
+    """The array as a tensor on a device, without waiting for the work queued there."""
+    # CUDA has taken its copy of unpinned memory by the time this returns. Others may not have.
+    return torch.from_numpy(array).to(device, non_blocking=device.type == "cuda")
+
+
 def take(values: Tensor, rows: Ints) -> Tensor:
     """`values[rows]`, with a faster and repeatable backward pass."""
-    index = torch.from_numpy(rows.ravel()).to(values.device)
-    return values.index_select(0, index).unflatten(0, rows.shape)
+    return values.index_select(0, send(rows.ravel(), values.device)).unflatten(0, rows.shape)

@@ -2,14 +2,13 @@
 
 import re
 import zlib
-from collections.abc import Sequence
 from functools import lru_cache
 
 import numpy as np
 import torch
 from torch import Tensor, nn
 
-from .batch import take
+from .batch import Batch, send, take
 from .word_table import WordTable
 
 _RUNS = re.compile(r"(.)\1+")
@@ -51,16 +50,15 @@ class WordEmbedding(nn.Module):
     def reset_parameters(self) -> None:
         nn.init.normal_(self.features, std=0.02)
 
-    def forward(self, words: Sequence[str]) -> Tensor:
+    def forward(self, batch: Batch) -> Tensor:
         """(words, width). Each distinct word is worked out once."""
-        numbers: dict[str, int] = {}
-        types = np.array([numbers.setdefault(word, len(numbers)) for word in words])
-        packed = b"".join([_hashes(word[:_LONGEST]) for word in numbers])
-        hashes = np.frombuffer(packed, dtype=np.uint32).reshape(len(numbers), -1).astype(np.int64)
-        vectors = self.table(list(numbers))
+        words, types = batch.word_types
+        packed = b"".join([_hashes(word[:_LONGEST]) for word in words])
+        hashes = np.frombuffer(packed, dtype=np.uint32).reshape(len(words), -1).astype(np.int64)
+        vectors = self.table(words)
         if self.training:
-            unseen = torch.rand(len(numbers)) < self.word_dropout
-            hashes[unseen.numpy(), :2] = torch.randint(1 << 31, (int(unseen.sum()), 2)).numpy()
-            vectors = vectors * ~unseen.unsqueeze(1).to(vectors.device)
+            unseen = (torch.rand(len(words)) < self.word_dropout).numpy()
+            hashes[unseen, :2] = torch.randint(1 << 31, (int(unseen.sum()), 2)).numpy()
+            vectors = vectors * send(~unseen[:, None], vectors.device)
         features = take(self.features, hashes % len(self.features)).sum(dim=1)
         return take(self.project(self.dropout(torch.cat([vectors, features], dim=1))), types)

@@ -3,23 +3,39 @@
 import torch
 from torch import Tensor, nn
 
-from .batch import Batch, take
+from .batch import Batch, Source, take
 from .embedding import WordEmbedding
+from .sized import Projection
 
 
 class Encoder(nn.Module):
-    """The base class of encoders. No sentence's vectors may depend on another's."""
+    """The base class of encoders. No vector may depend on what else is in the batch.
 
-    def __init__(self, *, width: int) -> None:
+    Args:
+        width: Of the output. 0 if it is not known until `start`.
+    """
+
+    #: The learning rate of the `pretrained` part, as a share of the optimiser's.
+    learn_rate_scale = 1.0
+
+    def __init__(self, *, width: int = 0) -> None:
         super().__init__()
         self.width = width
+
+    @property
+    def pretrained(self) -> nn.Module | None:
+        """A part that keeps its weights and dropout rates when the rest are set."""
+        return None
+
+    def start(self, source: Source) -> None:
+        """Get ready to train, given a few of the training Docs."""
 
     def forward(self, batch: Batch) -> Tensor:
         """(words, width)"""
         raise NotImplementedError
 
 
-class BiLSTMEncoder(Encoder):
+class RecurrentEncoder(Encoder):
     """Liu et al. (2017), equation 9, in both directions, beside the word's own vector.
 
     SST's phrases were labelled out of context, so a leaf needs that context-free path.
@@ -27,7 +43,9 @@ class BiLSTMEncoder(Encoder):
     sequence, that runs in PyTorch's fused CPU kernel, and padding still reaches no word.
     """
 
-    def __init__(self, *, embedding: WordEmbedding, hidden_width: int, depth: int) -> None:
+    def __init__(
+        self, embedding: WordEmbedding | Projection, *, hidden_width: int, depth: int
+    ) -> None:
         super().__init__(width=2 * hidden_width + embedding.width)
         if depth < 1:
             raise ValueError(f"The encoder's depth must be at least 1, but got {depth}.")
@@ -36,6 +54,10 @@ class BiLSTMEncoder(Encoder):
         self.rightward = nn.ModuleList(nn.LSTM(width, hidden_width) for width in widths)
         self.leftward = nn.ModuleList(nn.LSTM(width, hidden_width) for width in widths)
         self.dropout = nn.Dropout(0.0)
+
+    def embed(self, batch: Batch) -> Tensor:
+        """(words, embedding.width)"""
+        raise NotImplementedError
 
     def forward(self, batch: Batch) -> Tensor:
         sentence, count = batch.sentence_of, len(batch.lengths)
@@ -46,7 +68,7 @@ class BiLSTMEncoder(Encoder):
             (batch.grid.T, batch.position * count + sentence),
             (mirror[batch.grid.T], from_end * count + sentence),
         ]
-        states = words = self.embedding(batch.words)
+        states = words = self.embed(batch)
         for layer in zip(self.rightward, self.leftward, strict=True):
             halves = [
                 take(lstm(take(states, grid))[0].flatten(0, 1), places)
@@ -54,3 +76,13 @@ class BiLSTMEncoder(Encoder):
             ]
             states = self.dropout(torch.cat(halves, dim=1))
         return torch.cat([states, words.to(states.dtype)], dim=1)
+
+
+class BiLSTMEncoder(RecurrentEncoder):
+    """The bundled encoder, over an embedding that is stored with the weights."""
+
+    def __init__(self, *, embedding: WordEmbedding, hidden_width: int, depth: int) -> None:
+        super().__init__(embedding, hidden_width=hidden_width, depth=depth)
+
+    def embed(self, batch: Batch) -> Tensor:
+        return self.embedding(batch)

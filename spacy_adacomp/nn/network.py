@@ -10,11 +10,12 @@ from torch import Tensor, nn
 
 from ..trees.chart import Chart
 from ..trees.forest import Forest, as_rows
-from .batch import Batch, take
+from .batch import Batch, Source, take
 from .cells import Cell
 from .encoders import Encoder
 from .heads import Classifier, SpanScorer
 from .memory import IdiomMemory, Recall
+from .sized import Projection
 from .sweep import sweep
 from .switch import Switch, Switched
 
@@ -38,6 +39,7 @@ class TreeNetwork(nn.Module):
     """A tree network put together from parts.
 
     Without a `bracketer`, whatever the constraints leave open branches to the right.
+    An encoder whose width is not the cell's `input_width` is followed by a projection.
     """
 
     def __init__(
@@ -50,14 +52,16 @@ class TreeNetwork(nn.Module):
     ) -> None:
         super().__init__()
         self.encoder = encoder
+        fits = encoder.width == cell.input_width
+        self.projection = None if fits else Projection(width=cell.input_width)
         self.cell = cell
         self.switch = switch
         self.bracketer = bracketer
         self.classifier = Classifier(width=cell.hidden_width)
-        for name, part in {"cell": cell, "bracketer": bracketer, "memory": self.memory}.items():
-            if part is not None and part.input_width != encoder.width:
+        for name, part in {"bracketer": bracketer, "memory": self.memory}.items():
+            if part is not None and part.input_width != cell.input_width:
                 raise ValueError(
-                    f"The encoder's output has width {encoder.width}, "
+                    f"The cell has input_width={cell.input_width}, "
                     f"but the {name} has input_width={part.input_width}."
                 )
         if switch is not None and switch.hidden_width != cell.hidden_width:
@@ -70,8 +74,15 @@ class TreeNetwork(nn.Module):
     def memory(self) -> IdiomMemory | None:
         return self.switch.memory if self.switch is not None else None
 
+    def start_encoder(self, source: Source) -> None:
+        self.encoder.start(source)
+        if self.projection is not None:
+            self.projection.start(self.encoder.width)
+
     def forward(self, batch: Batch) -> Output:
         words = self.encoder(batch)
+        if self.projection is not None:
+            words = self.projection(words)
         bracket_logits = None
         scores = np.zeros((*batch.grid.shape, batch.grid.shape[1]))
         if self.bracketer is not None:
@@ -143,6 +154,8 @@ class TreeNetwork(nn.Module):
             forest = Forest.grow(spans, chart.split)
             alpha = self._sweep(batch, forest, words, recall, verdicts).alpha
             verdicts[undecided] = take(alpha, forest.roots).cpu().numpy()
+            # Older PyTorch would reuse the weights that it cast here, which take no gradient.
+            torch.clear_autocast_cache()
         return verdicts
 
     def _mixture(self, forest: Forest, state: Any) -> Tensor | None:

@@ -2,6 +2,8 @@
 
 from typing import Any
 
+import numpy as np
+import torch
 from torch import Tensor, nn
 
 
@@ -17,7 +19,38 @@ class DataSized(nn.Module):
         super()._load_from_state_dict(state, prefix, *args)
 
 
+class Projection(DataSized):
+    """A linear layer whose input width is not known until training starts."""
+
+    def __init__(self, *, width: int) -> None:
+        super().__init__()
+        self.width = width
+        self.weight = nn.Parameter(torch.zeros(0, width))
+        self.bias = nn.Parameter(torch.zeros(width))
+
+    @property
+    def input_width(self) -> int:
+        return len(self.weight)
+
+    def start(self, input_width: int) -> None:
+        resize(self.weight, input_width)
+        nn.init.normal_(self.weight, std=input_width**-0.5)
+        nn.init.zeros_(self.bias)
+
+    def forward(self, inputs: Tensor) -> Tensor:
+        return torch.addmm(self.bias, inputs, self.weight)
+
+
 def resize(tensor: Tensor, rows: int) -> None:
     """Give a parameter or buffer this many rows of zeros, in place."""
     tensor.grad = None
     tensor.data = tensor.new_zeros((rows, *tensor.shape[1:]))
+
+
+def from_bytes(data: bytes) -> Tensor:
+    """Bytes as a tensor, to be stored among the weights."""
+    return torch.from_numpy(np.frombuffer(data, dtype=np.uint8).copy())
+
+
+def to_bytes(tensor: Tensor) -> bytes:
+    return tensor.cpu().numpy().tobytes()

@@ -17,6 +17,7 @@ from torch import Tensor
 from torch.autograd.function import once_differentiable
 
 from ..trees.forest import Forest
+from .batch import send
 from .cells import State
 
 
@@ -48,12 +49,17 @@ def _storage_type(field: Tensor) -> torch.dtype:
     return field.dtype
 
 
+def _token(device: torch.device) -> Tensor:
+    # On the states' device, or autograd would pass to its CPU thread at every level.
+    return torch.empty(0, device=device)
+
+
 class _Write(torch.autograd.Function):
     @staticmethod
     def forward(ctx: Any, store: _Store, rows: slice, token: Tensor, *fields: Tensor) -> Tensor:
         ctx.store, ctx.rows = store, rows
         store.write(rows, fields)
-        return torch.empty(0)
+        return torch.empty_like(token)
 
     @staticmethod
     @once_differentiable
@@ -75,7 +81,7 @@ class _Read(torch.autograd.Function):
     def backward(ctx: Any, *fields: Tensor) -> tuple[Tensor | None, ...]:
         for gradients, field in zip(ctx.store.gradients, fields, strict=True):
             gradients.index_add_(0, ctx.rows, field)
-        return None, None, torch.empty(0)
+        return None, None, _token(ctx.rows.device)
 
 
 class _Finish(torch.autograd.Function):
@@ -89,7 +95,7 @@ class _Finish(torch.autograd.Function):
     @once_differentiable
     def backward(ctx: Any, *fields: Tensor) -> tuple[Tensor | None, ...]:
         ctx.store.gradients = [field.clone() for field in fields]
-        return None, torch.empty(0)
+        return None, _token(fields[0].device)
 
 
 def sweep(forest: Forest, leaves: State, compose: Callable[[State, State], State]) -> State:
@@ -105,10 +111,10 @@ def sweep(forest: Forest, leaves: State, compose: Callable[[State, State], State
     # Each level's left children, then its right ones. One transfer to the device.
     levels = np.repeat(np.arange(len(sizes)), sizes)
     order = np.argsort(np.concatenate([levels, levels]), kind="stable")
-    schedule = torch.from_numpy(forest.children.T.ravel()[order]).to(leaves[0].device)
+    schedule = send(forest.children.T.ravel()[order], leaves[0].device)
 
     tracked = torch.is_grad_enabled()
-    token = torch.empty(0, requires_grad=tracked)
+    token = _token(schedule.device).requires_grad_(tracked)
     state, start = leaves, 0
     for height, size in enumerate(forest.level_sizes):
         if height:

@@ -8,8 +8,8 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from .batch import take
-from .sized import DataSized
+from .batch import send, take
+from .sized import DataSized, from_bytes, to_bytes
 
 _STRETCHED = re.compile(r"(.)\1{2,}")
 _CENTROIDS = 256  # so that a code is one byte
@@ -39,7 +39,7 @@ class WordTable(DataSized):
 
     def _load_from_state_dict(self, *args: Any) -> None:
         super()._load_from_state_dict(*args)
-        words = self.spellings.cpu().numpy().tobytes().decode().split("\n")
+        words = to_bytes(self.spellings).decode().split("\n")
         self._rows = dict(zip(words, range(len(self.codes)), strict=False))
 
     def _row(self, word: str) -> int:
@@ -55,7 +55,7 @@ class WordTable(DataSized):
         rows = np.array([self._row(word.lower()) for word in words])
         codes = take(self.codes, rows.clip(min=0)).long()
         codes += torch.arange(codes.shape[1], device=codes.device) * _CENTROIDS
-        known = torch.from_numpy(rows >= 0).to(codes.device)
+        known = send(rows >= 0, codes.device)
         return torch.embedding(self.centroids, codes).flatten(1) * known.unsqueeze(1)
 
     def fit(self, words: Sequence[str], vectors: Tensor, *, steps: int = 12) -> None:
@@ -70,7 +70,7 @@ class WordTable(DataSized):
                 book = book.scatter_reduce(0, nearest, sample, "mean", include_self=False)
             codes.append(torch.cat([_nearest(chunk, book) for chunk in part.split(8192)]))
             books.append(book)
-        spellings = torch.frombuffer(bytearray("\n".join(words).encode()), dtype=torch.uint8)
+        spellings = from_bytes("\n".join(words).encode())
         self.load_state_dict(
             {"spellings": spellings, "codes": torch.stack(codes, 1), "centroids": torch.cat(books)}
         )

@@ -8,7 +8,7 @@ import torch
 from spacy.tokens import Doc, Span
 from thinc.api import Model
 
-from ..nn.batch import Batch
+from ..nn.batch import Batch, Source
 from ..nn.network import Output
 from ..text.inventory import Idiom
 from ..text.layout import Layout
@@ -79,6 +79,16 @@ def judge(model: Model, state: ModelState, spans: Sequence[Span]) -> list[float]
     return alphas
 
 
+def make_batch(plans: Sequence[Plan], source: Source, threshold: float = 0.5) -> Batch:
+    """`source` must hold the plans' Docs."""
+    tokens = []
+    for plan in plans:
+        first, end = source.start_of(plan.layout.doc), plan.offset + len(plan.sentence.words)
+        tokens += [first + token for token in plan.layout.tokens[plan.offset : end]]
+    sentences = [plan.sentence for plan in plans]
+    return Batch(sentences, threshold=threshold, source=source, tokens=tokens)
+
+
 def _named_spans(doc: Doc, sources: Iterable[str]) -> Iterator[tuple[int, int]]:
     for source in sources:
         spans = getattr(doc, source) if source in ("ents", "noun_chunks") else doc.spans.get(source)
@@ -111,9 +121,10 @@ def _header(state: ModelState) -> Fields:
 def _run(
     model: Model, state: ModelState, plans: Sequence[Plan]
 ) -> Iterator[tuple[list[int], Batch, Output]]:
+    source = Source(state.vocab, list(dict.fromkeys(plan.layout.doc for plan in plans)))
     for indices in by_length(plans):
-        sentences = [plans[index].sentence for index in indices]
-        batch = Batch(sentences, threshold=state.settings.idiom_threshold)
+        own = [plans[index] for index in indices]
+        batch = make_batch(own, source, state.settings.idiom_threshold)
         yield indices, batch, model.predict(batch)
 
 

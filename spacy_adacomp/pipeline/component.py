@@ -12,9 +12,10 @@ from spacy.tokens import Doc, Span, SpanGroup
 from spacy.training import Example, validate_examples
 from spacy.util import minibatch
 from spacy.vocab import Vocab
-from thinc.api import Model, Optimizer
+from thinc.api import Model, Optimizer, set_dropout_rate
 
-from ..nn.batch import Batch
+from ..models.architectures import skip_update
+from ..nn.batch import Source
 from ..nn.losses import compute_losses
 from ..text.layout import Layout
 from . import annotation, extensions, gold, phrases, scores
@@ -43,7 +44,7 @@ class AdaComp(TrainablePipe):
         super().__init__(vocab, model, name)
         self.scorer = scorer
         self.settings = settings
-        self._state = ModelState(model, settings)
+        self._state = ModelState(vocab, model, settings)
         self._has_seen_gold = False
         extensions.register(settings.prefix)
         COMPOSERS[self] = settings.prefix
@@ -146,7 +147,8 @@ class AdaComp(TrainablePipe):
             idioms: JSONL of `{"idiom", "sentiment"?}`: the vocabulary of the memory.
             keep_weights: Go on from the present weights, the bundled ones by default.
         """
-        references = [eg.reference for eg in get_examples() if gold.has_gold(eg.reference)]
+        examples = [eg for eg in get_examples() if gold.has_gold(eg.reference)]
+        references = [eg.reference for eg in examples]
         if not references:
             return
         label_values = label_values or self.settings.label_values
@@ -159,7 +161,8 @@ class AdaComp(TrainablePipe):
         if keep_weights:
             self.state.relabel(labels, label_values)
         else:
-            self._state.start(labels, label_values, word_table, idioms)
+            sample = [eg.predicted for eg in examples[:10]]
+            self._state.start(labels, label_values, word_table, idioms, sample)
         self._has_seen_gold = True
 
     def update(
@@ -186,21 +189,25 @@ class AdaComp(TrainablePipe):
                 f"{gold.SENTIMENT_KEY!r}, {gold.BRACKETS_KEY!r} or {gold.USES_KEY!r}. Note that "
                 "`gold_preproc` and `max_length` erase spans. To leave it as it is, freeze it."
             )
+        source = Source(self.vocab, [example.predicted for example in examples])
         if not aligner.plans:
+            if examples:
+                skip_update(self.model, source)
             return losses
 
+        set_dropout_rate(self.model, drop)
         state.shim.set_dropout(drop)
         state.shim.mixed_precision = self.settings.mixed_precision
-        batch = Batch([plan.sentence for plan in aligner.plans])
+        batch = annotation.make_batch(aligner.plans, source)
         output, backprop = self.model.begin_update(batch)
         switch = state.shim.network.switch
         max_length = switch.max_length if switch is not None and switch.supervised else 0
         parts = compute_losses(batch, output, aligner.targets, state.values, max_length)
         weights = LOSS_WEIGHTS | self.settings.loss_weights
-        loss: Any = sum(weights[name] * part for name, part in parts.items()) / len(batch.words)
-        if parts and loss.requires_grad:
-            backprop(loss)
-            losses[self.name] += loss.item()
+        weighted = (weights[name] * part for name, part in parts.items())
+        loss = sum(weighted, output.logits.new_zeros(())) / len(batch.words)
+        backprop(loss)
+        losses[self.name] += loss.item()
         if sgd:
             self.finish_update(sgd)
         return losses

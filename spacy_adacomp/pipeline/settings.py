@@ -4,6 +4,7 @@ import math
 from collections.abc import Mapping
 from dataclasses import dataclass
 
+from ..nn.devices import DEVICE_NAME, DEVICE_NAMES
 from ..parsers.protocol import Parser
 
 #: The weight of each part of the loss, unless `loss_weights` says otherwise.
@@ -50,6 +51,11 @@ class Settings:
             "label_values",
             all(map(math.isfinite, (self.label_values or {}).values())),
             "a finite number for each label",
+        )
+        self._require(
+            "device",
+            self.device is None or bool(DEVICE_NAME.fullmatch(self.device)),
+            f"null, {DEVICE_NAMES}",
         )
         self._require(
             "loss_weights",

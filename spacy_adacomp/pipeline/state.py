@@ -3,16 +3,21 @@
 import json
 import os
 import threading
-from collections.abc import Iterable, Mapping
+import warnings
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 import safetensors.torch
 import srsly
+from spacy.tokens import Doc
+from spacy.vocab import Vocab
 from thinc.api import Model
 
 from ..models.architectures import get_shim
+from ..nn.batch import Source
+from ..nn.devices import MissingDevice, find_device
 from ..nn.word_table import WordTable
 from .idiom_list import IdiomList, read_idiom_entries
 from .settings import Settings, values_in_order
@@ -30,7 +35,8 @@ class NotTrained(ValueError):
 class ModelState:
     """The network with its labels and idioms. Until it is given any, they are the bundled."""
 
-    def __init__(self, model: Model, settings: Settings) -> None:
+    def __init__(self, vocab: Vocab, model: Model, settings: Settings) -> None:
+        self.vocab = vocab
         self.shim = get_shim(model)
         self.settings = settings
         self.is_loaded = False
@@ -38,6 +44,8 @@ class ModelState:
         self.values: list[float] | None = None
         self.idioms = IdiomList()
         self._own_values: Mapping[str, float] | None = None
+        # Not checked yet: the setting may be a saved pipeline's, from another machine.
+        self._wanted_device = settings.device
         # A saved pipeline holds its idioms, and must load where this file does not exist.
         self._unread_file = settings.idioms_file
         if self._unread_file is not None and Path(self._unread_file).exists():
@@ -47,6 +55,23 @@ class ModelState:
         if self._unread_file is not None:
             self.idioms = self.idioms.adding(read_idiom_entries(self._unread_file))
             self._unread_file = None
+
+    def _move_to_device(self, saved_device: str | None = None) -> None:
+        """A missing GPU is an error, unless the setting only came along with saved weights."""
+        with _lock:
+            if self._wanted_device is None:
+                return
+            try:
+                self.shim.network.to(find_device(self._wanted_device))
+            except MissingDevice as error:
+                if self._wanted_device != saved_device:
+                    raise MissingDevice(f"{error} Change adacomp's `device` setting.") from None
+                warnings.warn(
+                    f"{error} The adacomp component that was saved with that `device` setting "
+                    f"will run on {self.shim.device} instead.",
+                    stacklevel=2,
+                )
+            self._wanted_device = None
 
     def with_weights(self) -> "ModelState":
         """Load the bundled model, unless there is another."""
@@ -58,6 +83,7 @@ class ModelState:
 
     def ready(self) -> "ModelState":
         self._read_idioms_file()
+        self._move_to_device()
         return self.with_weights()
 
     def _load_bundled(self) -> None:
@@ -68,6 +94,7 @@ class ModelState:
                 "The adacomp component is not trained, and cannot use the bundled weights. "
                 "Call nlp.initialize() with examples that carry gold, or load a trained pipeline."
             ) from error
+        about.pop("device", None)
         self._describe(**about)
 
     def _describe(
@@ -84,12 +111,17 @@ class ModelState:
         label_values: Mapping[str, float] | None,
         word_table: Path | None,
         idioms: Path | None,
+        sample: Sequence[Doc] = (),
     ) -> None:
-        """Begin with random weights."""
+        """Begin with random weights. A tok2vec layer finds its shapes from `sample`."""
+        self._move_to_device()
         network = self.shim.network
         entries = list(srsly.read_jsonl(idioms)) if idioms is not None else []
-        self._describe(labels, label_values, [entry["idiom"] for entry in entries])
-        self.shim.reset()
+        forms = [entry["idiom"] for entry in entries]
+        # Bad labels or a bad encoder must be found while the present model is still whole.
+        values_in_order(labels, self.settings.label_values or label_values)
+        self.shim.reset(Source(self.vocab, sample))
+        self._describe(labels, label_values, forms)
         network.classifier.start(len(labels))
         if network.memory is not None:
             network.memory.start([entry.get("sentiment") for entry in entries])
@@ -110,7 +142,9 @@ class ModelState:
         self.ready()
         parts = {}
         if "model" not in exclude:
-            about = {"labels": self.labels, "label_values": self._own_values}
+            about: dict[str, Any] = {"labels": self.labels, "label_values": self._own_values}
+            if self.settings.device is not None:
+                about["device"] = self.settings.device
             parts[WEIGHTS_FILE] = self.shim.dump(about | {"idioms": self.idioms.forms})
         if "idioms" not in exclude:
             changes = self.idioms.changes() | {"idioms_file": self.settings.idioms_file}
@@ -119,7 +153,10 @@ class ModelState:
 
     def from_parts(self, parts: Mapping[str, bytes], exclude: Iterable[str]) -> None:
         if "model" not in exclude:
-            self._describe(**self.shim.load(parts[WEIGHTS_FILE]))
+            about = self.shim.load(parts[WEIGHTS_FILE])
+            saved_device = about.pop("device", None)
+            self._describe(**about)
+            self._move_to_device(saved_device)
         if "idioms" not in exclude and IDIOMS_FILE in parts:
             changes: dict[str, Any] = json.loads(parts[IDIOMS_FILE])
             self.idioms = self.idioms.with_changes(changes)

@@ -1,0 +1,121 @@
+"""A Hugging Face model as the encoder. Needs the extra `transformers`."""
+
+import json
+import math
+from typing import Any
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+
+from .batch import Batch, Source, send, take
+from .encoders import Encoder
+from .pieces import PieceSplitter
+from .sized import from_bytes, to_bytes
+
+
+class TransformerEncoder(Encoder):
+    """A word is the mean of its pieces in the last layer, beside their mean embedding.
+
+    The second half is a context-free path, as in `BiLSTMEncoder`. `name` is read only
+    when training starts. From then on the model's config and tokeniser are part of the
+    weights, so loading them needs neither the network nor the original folder.
+
+    Args:
+        name: A model on the Hugging Face Hub, or a folder.
+        window: The most pieces that it reads at once, unless its own limit is lower.
+        learn_rate_scale: Its learning rate, as a share of the optimiser's. 0 freezes it.
+    """
+
+    def __init__(self, *, name: str, window: int = 256, learn_rate_scale: float = 0.03) -> None:
+        super().__init__()
+        if not 0 <= learn_rate_scale < math.inf:
+            raise ValueError(f"learn_rate_scale must be 0 or more, but got {learn_rate_scale}.")
+        self.name, self.window = name, window
+        self.learn_rate_scale = learn_rate_scale
+        self.model: Any = None
+        self._description = b""
+
+    @property
+    def pretrained(self) -> nn.Module | None:
+        return self.model
+
+    def start(self, source: Source) -> None:
+        transformers = _import_transformers()
+        try:
+            model = transformers.AutoModel.from_pretrained(self.name, trust_remote_code=False)
+            tokenizer = transformers.AutoTokenizer.from_pretrained(
+                self.name, trust_remote_code=False
+            )
+        except (OSError, ValueError) as error:
+            raise ValueError(
+                f"Cannot load the transformer {self.name!r}, which must be a model on the "
+                f"Hugging Face Hub or a folder from `save_pretrained`. {error}"
+            ) from error
+        # Where a folder has no tokeniser, transformers may make one of special tokens alone.
+        if not tokenizer.is_fast or len(tokenizer) <= len(tokenizer.all_special_ids):
+            raise ValueError(f"The transformer {self.name!r} has no usable tokenizer.json.")
+        # Models like RoBERTa keep their first two positions for padding.
+        positions = getattr(model.config, "max_position_embeddings", 0) - 2
+        description = {
+            "config": model.config.to_dict() | {"_name_or_path": ""},
+            "tokenizer": tokenizer.backend_tokenizer.to_str(),
+            "limit": min(tokenizer.model_max_length, positions if positions > 0 else math.inf),
+            "filler": tokenizer.unk_token_id or 0,
+        }
+        # Building it as a saved pipeline will means that the two cannot differ.
+        self.set_extra_state(from_bytes(json.dumps(description).encode()))
+        self.model.load_state_dict(_encoding_half(model).state_dict())
+
+    def get_extra_state(self) -> Tensor:
+        return from_bytes(self._description)
+
+    def set_extra_state(self, state: Tensor) -> None:
+        """Build the model. PyTorch calls this before it loads the model's tensors."""
+        if (data := to_bytes(state)) == self._description:
+            return
+        transformers = _import_transformers()
+        from tokenizers import Tokenizer
+
+        description = json.loads(data)
+        self.splitter = PieceSplitter(
+            Tokenizer.from_str(description["tokenizer"]),
+            window=min(self.window, description["limit"]),
+            filler=description["filler"],
+        )
+        config = transformers.AutoConfig.for_model(**description["config"])
+        model = transformers.AutoModel.from_config(config, trust_remote_code=False)
+        self.model = _encoding_half(model).float().train(self.training)
+        self.model.requires_grad_(self.learn_rate_scale > 0)
+        self.width = config.hidden_size + self.model.get_input_embeddings().embedding_dim
+        self._description = data
+
+    def forward(self, batch: Batch) -> Tensor:
+        windows = self.splitter(batch)
+        table = self.model.get_input_embeddings().weight
+        ids, mask = (send(array, table.device) for array in (windows.ids, windows.mask))
+        states = self.model(input_ids=ids, attention_mask=mask)[0].flatten(0, 1)
+        alone = take(table, windows.ids.ravel()[windows.places])
+        pieces = torch.cat([_standard(take(states, windows.places)), _standard(alone)], dim=1)
+        owners = send(np.repeat(np.arange(len(batch.words)), windows.counts), table.device)
+        sums = pieces.new_zeros(len(batch.words), self.width).index_add(0, owners, pieces)
+        return sums / send(windows.counts, table.device).unsqueeze(1)
+
+
+def _standard(vectors: Tensor) -> Tensor:
+    """Models differ a hundredfold in the scale of their vectors."""
+    return nn.functional.layer_norm(vectors.float(), vectors.shape[1:])
+
+
+def _encoding_half(model: Any) -> Any:
+    return model.get_encoder() if model.config.is_encoder_decoder else model
+
+
+def _import_transformers() -> Any:
+    try:
+        import transformers
+    except ImportError as error:
+        raise ImportError(
+            'TransformerEncoder needs an extra: pip install "spacy_adacomp[transformers]"'
+        ) from error
+    return transformers
