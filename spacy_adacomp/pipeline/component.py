@@ -20,6 +20,7 @@ from ..nn.losses import compute_losses
 from ..text.layout import Layout
 from . import annotation, extensions, gold, phrases, scores
 from .record import Record, record_key, stored_keys
+from .relabeling import place_labels
 from .settings import LOSS_WEIGHTS, Settings
 from .state import ModelState, NotTrained
 from .view import COMPOSERS, Piece, View
@@ -133,7 +134,7 @@ class AdaComp(TrainablePipe):
         get_examples: Callable[[], Iterable[Example]],
         *,
         nlp: Language | None = None,
-        labels: Sequence[str] | None = None,
+        labels: Sequence[str] | Mapping[str, Any] | None = None,
         label_values: dict[str, float] | None = None,
         word_table: Path | None = None,
         idioms: Path | None = None,
@@ -143,6 +144,7 @@ class AdaComp(TrainablePipe):
 
         Args:
             labels: By default those of `label_values`, or else those in the examples.
+                It may be the content of a corpus's labels.json, which has `label_values` too.
             word_table: Compressed word vectors, from the workflow's `vectors` command.
             idioms: JSONL of `{"idiom", "sentiment"?}`: the vocabulary of the memory.
             keep_weights: Go on from the present weights, the bundled ones by default.
@@ -151,15 +153,20 @@ class AdaComp(TrainablePipe):
         references = [eg.reference for eg in examples]
         if not references:
             return
+        if isinstance(labels, Mapping):
+            labels, label_values = labels["labels"], label_values or labels.get("label_values")
         label_values = label_values or self.settings.label_values
         seen = {
             name for doc in references for label in gold.gold_labels(doc) for name in label.labels
         }
         labels = list(labels or label_values or sorted(seen))
+        if keep_weights and not labels:  # the gold is all brackets and idioms
+            labels = self.state.labels
         if len(labels) < 2:
             raise ValueError(f"adacomp needs two or more labels to train, but got {labels}.")
         if keep_weights:
-            self.state.relabel(labels, label_values)
+            places = place_labels(labels, label_values, references, self.pipe, self.settings.prefix)
+            self.state.relabel(labels, label_values, places)
         else:
             sample = [eg.predicted for eg in examples[:10]]
             self._state.start(labels, label_values, word_table, idioms, sample)

@@ -20,6 +20,7 @@ from ..nn.batch import Source
 from ..nn.devices import MissingDevice, find_device
 from ..nn.word_table import WordTable
 from .idiom_list import IdiomList, read_idiom_entries
+from .relabeling import restart_classifier
 from .settings import Settings, values_in_order
 
 BUNDLED = Path(__file__).parent.parent / "bundled"
@@ -129,13 +130,20 @@ class ModelState:
             if isinstance(module, WordTable) and word_table is not None:
                 module.load_state_dict(safetensors.torch.load_file(word_table))
 
-    def relabel(self, labels: list[str], label_values: Mapping[str, float] | None) -> None:
-        """Keep the network, and give it a classifier for these labels if they are new."""
+    def relabel(
+        self, labels: list[str], label_values: Mapping[str, float] | None, places: list[float]
+    ) -> None:
+        """Keep the network, and give it a classifier for these labels if they are new.
+
+        Args:
+            places: Where each label lies on a scale from negative to positive.
+        """
         if set(labels) == set(self.labels):
             self._describe(self.labels, label_values or self._own_values, list(self.idioms.forms))
         else:
+            old_values = self.values
             self._describe(labels, label_values, list(self.idioms.forms))
-            self.shim.network.classifier.start(len(labels))
+            restart_classifier(self.shim.network.classifier, old_values, places)
             self.shim.forget_fingerprint()
 
     def to_parts(self, exclude: Iterable[str]) -> dict[str, bytes]:
