@@ -13,7 +13,7 @@ from ..nn.network import Output
 from ..text.inventory import Idiom
 from ..text.layout import Layout
 from ..trees.chart import MAX_WORDS
-from .plan import Plan, by_length, make_plans
+from .plan import Plan, by_length, make_plans, remake_plans
 from .record import Fields, Record
 from .recording import blank_record, header, make_records
 from .state import ModelState
@@ -45,9 +45,9 @@ def compose(
     model: Model, state: ModelState, layout: Layout, pieces: Sequence[Piece]
 ) -> list[Record]:
     """For each piece, a new record of its sentence that has a row for it."""
-    extents = {(piece.record.start_char, piece.record.end_char) for piece in pieces}
-    sentences = {extent: (layout, *layout.between(*extent)) for extent in sorted(extents)}
-    plans = make_plans(list(sentences.values()), state.idioms.inventory, state.settings)
+    sentences = {(p.record.start_char, p.record.end_char): p.record for p in pieces}
+    sentences = dict(sorted(sentences.items()))
+    plans = remake_plans(layout, list(sentences.values()), state.idioms.inventory, state.settings)
     _add_roots(plans, [piece[1:] for piece in pieces])
     records = {
         extent: Record(fields, *_extent(plan))

@@ -22,7 +22,7 @@ from . import annotation, extensions, gold, phrases, scores
 from .record import Record, record_key, stored_keys
 from .relabeling import place_labels
 from .settings import LOSS_WEIGHTS, Settings
-from .state import ModelState, NotTrained
+from .state import ModelState
 from .view import COMPOSERS, Piece, View
 
 
@@ -59,7 +59,7 @@ class AdaComp(TrainablePipe):
     def labels(self) -> tuple[str, ...]:
         try:
             return tuple(self._state.with_weights().labels)
-        except NotTrained:  # spaCy asks for the labels before it initialises
+        except ValueError:  # spaCy asks before it initialises or loads a model that fits
             return ()
 
     def predict(self, docs: Iterable[Doc]) -> list[annotation.Annotation]:
@@ -115,7 +115,7 @@ class AdaComp(TrainablePipe):
     def can_compose(self, record: Record) -> bool:
         try:
             return self.state.shim.fingerprint == record.fields["model"]
-        except NotTrained:
+        except ValueError:  # it has no model that it can run
             return False
 
     def compose(self, layout: Layout, pieces: list[Piece]) -> list[Record]:
@@ -165,6 +165,7 @@ class AdaComp(TrainablePipe):
         if len(labels) < 2:
             raise ValueError(f"adacomp needs two or more labels to train, but got {labels}.")
         if keep_weights:
+            self._state.ready_to_relabel()
             places = place_labels(labels, label_values, references, self.pipe, self.settings.prefix)
             self.state.relabel(labels, label_values, places)
         else:

@@ -87,6 +87,14 @@ class ModelState:
         self._move_to_device()
         return self.with_weights()
 
+    def ready_to_relabel(self) -> None:
+        """Like `ready`, though the `label_values` setting may name the labels to come."""
+        settings, self.settings = self.settings, replace(self.settings, label_values=None)
+        try:
+            self.ready()
+        finally:
+            self.settings = settings
+
     def _load_bundled(self) -> None:
         try:
             about = self.shim.load((BUNDLED / WEIGHTS_FILE).read_bytes())
