@@ -60,6 +60,11 @@ def test_the_corpus_keeps_roles_and_drops_overlaps():
     assert "as well" not in valences
     assert valences["take flak"] < 0 < valences["on cloud nine"]
     assert valences["a damp squib"] < 0  # by its paraphrase alone
+    assert valences["the last straw"] < 0  # by our rating alone
+    assert "no such idiom" not in valences
+    assert [sample.text for sample in corpus["rare-senses"]["train"]] == [
+        "The farmer broke the ice on the trough with a spade."
+    ]
     assert [sample.text for sample in corpus["masc"]["train"]] == [
         "The committee agreed to meet Monday.",
         "We painted the old shed.",

@@ -1,6 +1,7 @@
 """From the data folder to `.spacy` files, each set in its role."""
 
 import random
+from collections import Counter
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
@@ -38,7 +39,7 @@ def build_corpus(data: Path, own: Path, magpie_split: str) -> tuple[Corpus, list
         "idioment": sentence_sets.read_idioment(data / "idioment" / "sentences.csv"),
     }
     attested = [s.uses[0][3] for name in ("magpie", "uses") for s in corpus[name]["train"]]
-    forms = collect_forms(data, own / "everyday.tsv", attested, corpus["sst"]["train"])
+    forms = collect_forms(data, own, attested, corpus["sst"]["train"])
     if magpie_split == "typebased":
         unseen = {s.uses[0][3] for part in ("dev", "test") for s in corpus["magpie"][part]}
         forms = _without(forms, [key for form in unseen for key, _ in spell_out(form)])
@@ -62,9 +63,17 @@ def build_corpus(data: Path, own: Path, magpie_split: str) -> tuple[Corpus, list
         "matches": idiom_sets.read_matches(own, sentences, inventory),
         "forms": (form.to_sample() for form in forms.values()),
         "fragments": _fragments(corpus["sst"]["train"]),
+        "rare-senses": _rare_senses(corpus["magpie"]["train"]),
     }
     corpus |= {name: {"train": usable(samples)} for name, samples in derived.items()}
     return corpus, list(forms.values())
+
+
+def _rare_senses(samples: list[Sample]) -> list[Sample]:
+    """The uses that go against their idiom's usual sense, so that training can repeat them."""
+    counts = Counter((use[3], use[2]) for sample in samples for use in sample.uses)
+    totals = Counter(use[3] for sample in samples for use in sample.uses)
+    return [s for s in samples if any(2 * counts[u[3], u[2]] < totals[u[3]] for u in s.uses)]
 
 
 def _fragments(trees: list[Sample]) -> Iterator[Sample]:

@@ -20,6 +20,8 @@ Votes = tuple[float, float, float]  # the shares of negative, neutral and positi
 
 #: The valence of an idiom that every rater calls positive: between the two positive labels.
 _UNANIMOUS = 0.7
+#: The share of polar votes that our own ratings of 0, 1 and 2 stand for.
+_SHARES = (0.0, 0.65, 1.0)
 _NEGATIONS = frozenset({"not", "n't", "no", "never", "without", "nothing"})
 _FILLERS = {"someone's": "their", "somebody's": "their", "one's": "your", "oneself": "yourself"}
 _FILLERS |= {"someone": "them", "somebody": "them", "something": "it"}
@@ -62,15 +64,16 @@ def spell_out(form: str) -> Iterator[tuple[Key, str]]:
 
 
 def collect_forms(
-    data: Path, everyday_path: Path, attested: Iterable[str], sst: list[Sample]
+    data: Path, own: Path, attested: Iterable[str], sst: list[Sample]
 ) -> dict[Key, Form]:
     """Every source's idioms, less everyday phrases. The first spelling of each is kept.
 
     Args:
+        own: The folder with this project's model-labelled idiom files.
         attested: The idioms of the training sentences.
         sst: Its word labels rate PIE's paraphrases, for idioms that nobody else rated.
     """
-    everyday = {row["form"] for row in read_table(everyday_path)}
+    everyday = {row["form"] for row in read_table(own / "everyday.tsv")}
     forms: dict[Key, Form] = {}
 
     def add(form: str) -> list[Form]:
@@ -92,6 +95,10 @@ def collect_forms(
         for entry in add(form):
             if not entry.votes and votes is not None:
                 entry.votes.append(votes)
+    for row in read_table(own / "valences.tsv"):
+        if rated := forms.get(parse(row["form"])):
+            share = _SHARES[abs(rating := int(row["rating"]))]
+            rated.votes.append((share * (rating < 0), 1 - share, share * (rating > 0)))
     return forms
 
 
