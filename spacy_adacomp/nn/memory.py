@@ -34,6 +34,7 @@ class IdiomMemory(DataSized):
 
     Args:
         forgetting: The share of training candidates that are treated as unknown idioms.
+            A third of those lose their valence too.
     """
 
     rated: Tensor
@@ -76,14 +77,16 @@ class IdiomMemory(DataSized):
             self.rated[1:] = torch.tensor([value is not None for value in valences])
 
     def forward(self, batch: Batch, words: Tensor) -> Recall:
-        rows = np.array([candidate.row for candidate in batch.candidates])
+        rows = valence_rows = np.array([candidate.row for candidate in batch.candidates])
+        if self.training:
+            draws = torch.rand(len(rows)).numpy()
+            valence_rows = np.where(draws < self.forgetting / 3, UNKNOWN_ROW, rows)
+            rows = np.where(draws < self.forgetting, UNKNOWN_ROW, rows)
         given = self.valences.new_tensor([candidate.valence for candidate in batch.candidates])
-        valence = take(self.valences, rows).where(given.isnan(), given).unsqueeze(1)
-        rated = take(self.rated, rows).where(given.isnan(), 1.0).unsqueeze(1)
+        valence = take(self.valences, valence_rows).where(given.isnan(), given).unsqueeze(1)
+        rated = take(self.rated, valence_rows).where(given.isnan(), 1.0).unsqueeze(1)
         knots = torch.linspace(-1, 1, _KNOTS, device=valence.device)
         spread = (1 - (valence.clamp(-1, 1) - knots).abs() * (_KNOTS - 1) / 2).relu() * rated
-        if self.training:
-            rows = np.where(torch.rand(len(rows)).numpy() < self.forgetting, UNKNOWN_ROW, rows)
         vectors = take(self.vectors, rows)
         meaning = self.meaning(torch.cat([vectors, 4 * spread], dim=1))
         return Recall(meaning, rated, self._weigh(batch, words, vectors) + self.prior(vectors))
