@@ -21,7 +21,7 @@ def parameters(function):
 
 
 def test_exported_names():
-    assert sorted(spacy_adacomp.__all__) == ["Parser", "to_dict"]
+    assert sorted(spacy_adacomp.__all__) == ["Parser", "doc_from_brackets", "to_brackets", "to_dict"]
     assert sorted(nn.__all__) == ["Cell", "check_cell"]
 
 
@@ -29,6 +29,8 @@ def test_exported_names():
     ("function", "expected"),
     [
         (spacy_adacomp.to_dict, "(doc, *, prefix='')"),
+        (spacy_adacomp.to_brackets, "(doc, *, prefix='')"),
+        (spacy_adacomp.doc_from_brackets, "(vocab, text, *, spans_key='brackets')"),
         (spacy_adacomp.Parser.__call__, "(self, sentences)"),
         (nn.check_cell, "(cell, *, seed=0)"),
         (nn.Cell.__init__, "(self, *, input_width, hidden_width)"),
