@@ -12,6 +12,7 @@ import torch
 import transformers
 from conftest import make_nlp, table
 from spacy.tokens import Doc, DocBin
+from spacy.tokens.underscore import Underscore
 
 from spacy_adacomp.parsers import benepar_model
 from spacy_adacomp.parsers.benepar import BeneparParser
@@ -21,6 +22,8 @@ KETTLE = "The old kettle leaks."
 OCEAN = "They boil the ocean daily."
 #: Few words, but more word pieces than T5 takes.
 TOO_MANY_PIECES = "It reads " + "qzx" * 400 + " twice."
+
+pytestmark = pytest.mark.filterwarnings("error:benepar cannot", "ignore:.*arg_constraints")
 
 
 @pytest.fixture(scope="module")
@@ -66,9 +69,6 @@ def batches(monkeypatch):
 
 def categories(doc):
     return {node.text: node._.phrase_label for node in doc._.phrase_nodes if node._.phrase_label}
-
-
-pytestmark = pytest.mark.filterwarnings("error:benepar cannot", "ignore:.*arg_constraints")
 
 
 def test_n_ary_trees_are_binarised_and_labelled(parsing):
@@ -161,7 +161,7 @@ def test_a_very_long_sentence_goes_in_pieces(parsing, batches):
 
 
 def test_a_gpu_is_used_only_when_asked_for(folder, monkeypatch):
-    with pytest.raises(ValueError, match="cannot use the device 'cuda:99'"):
+    with pytest.raises(ValueError, match="'cuda:99' is not available"):
         make_nlp(parser=config(folder, device="cuda:99"))(KETTLE)
     monkeypatch.setattr(torch.cuda, "is_available", lambda: True)
     assert benepar_model.load(str(folder), None).device.type == "cpu"
@@ -218,6 +218,18 @@ def test_without_benepar(monkeypatch):
     monkeypatch.setitem(sys.modules, "benepar", None)
     with pytest.raises(ImportError, match=r"pip install 'spacy_adacomp\[benepar\]'"):
         BeneparParser()
+
+
+def test_extensions_can_be_pickled_after_the_program_imports_benepar(folder, monkeypatch):
+    from benepar.integrations.spacy_extensions import install_spacy_extensions
+
+    for owner in "doc", "span", "token":
+        monkeypatch.setattr(Underscore, f"{owner}_extensions", {})
+    install_spacy_extensions()
+    with pytest.raises((AttributeError, pickle.PicklingError), match="lambda"):
+        pickle.dumps(Underscore.get_state())
+    BeneparParser()
+    assert "labels" in pickle.loads(pickle.dumps(Underscore.get_state()))[0]
 
 
 def test_processes_beside_a_plugin_that_owns_one_of_benepars_names(folder, tmp_path):

@@ -31,6 +31,7 @@ class BeneparParser:
     def __init__(self, model: str = "benepar_en3", device: str | None = None) -> None:
         if find_spec("benepar") is None:
             raise ImportError("BeneparParser needs benepar: pip install 'spacy_adacomp[benepar]'")
+        benepar_model.replace_lambdas()  # in case the program has imported benepar
         self.model = model
         self.device = device
         self._loaded: Any = None

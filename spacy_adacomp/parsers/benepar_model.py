@@ -14,6 +14,7 @@ from spacy.tokens import Token
 from spacy.tokens.underscore import Underscore
 from thinc.api import get_torch_default_device
 
+from ..nn.devices import find_device
 from ..trees.brackets import Bracket
 
 #: How benepar turns down a sentence: too many word pieces, or a last word that has none.
@@ -24,10 +25,7 @@ _BATCH_PIECES = 500
 
 def load(model: str, device: str | None) -> Any:
     """benepar's `ChartParser`, from a name or a folder."""
-    try:
-        target = torch.empty(0, device=device or get_torch_default_device()).device
-    except (RuntimeError, AssertionError) as error:
-        raise ValueError(f"BeneparParser cannot use the device {device!r}: {error}") from None
+    target = get_torch_default_device() if device is None else find_device(device)
     import_benepar()
     from benepar.integrations.downloader import load_trained_model, locate_model
 
@@ -62,11 +60,7 @@ def parse(parser: Any, sentences: Sequence[Any]) -> list[list[Bracket]]:
 
 
 def import_benepar() -> None:
-    """Import it without harm from the extensions that it registers on import.
-
-    It raises if another plugin has a name such as `._.labels`, so those are set aside and
-    then put back. Its Token getters are lambdas, which break `n_process` under spawn.
-    """
+    """The import raises if another plugin has a name such as `._.labels`, so set those aside."""
     if "benepar" not in sys.modules:
         ours = Underscore.get_state()
         Underscore.load_state(({}, {}, {}))
@@ -76,6 +70,11 @@ def import_benepar() -> None:
             for extensions, added in zip(ours, Underscore.get_state(), strict=True):
                 extensions.update(added | extensions)
             Underscore.load_state(ours)
+    replace_lambdas()
+
+
+def replace_lambdas() -> None:
+    """benepar's Token getters cannot be pickled, which `n_process` needs under spawn."""
     for name in ("labels", "parse_string", "parent"):
         getter = (Token.get_extension(name) or (None,) * 4)[2]
         if getattr(getter, "__module__", "").startswith("benepar."):

@@ -1,7 +1,7 @@
 """Brackets from spaCy's dependency parse.
 
-The rules suit the labels of spaCy's English pipelines. They give only the brackets that
-agree with SST's more often than the model's own do, and leave the rest to the decoder.
+The rules suit the labels of spaCy's English pipelines. They were chosen by bracket F1 on
+SST's dev part, and leave coordination, punctuation and premodifiers to the decoder.
 """
 
 from collections.abc import Iterator, Sequence
