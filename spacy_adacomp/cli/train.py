@@ -1,10 +1,11 @@
 """`adacomp train`."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 from spacy.cli._util import import_code, parse_config_overrides, setup_gpu, show_validation_error
+from spacy.language import DEFAULT_CONFIG
 from spacy.training.initialize import init_nlp
 from spacy.util import load_config
 from thinc.api import Config
@@ -48,7 +49,6 @@ def train(
 
     adacomp train corpus model --package reviews --training.max_epochs 5
     """
-    overrides = parse_config_overrides(list(context.args))
     if not corpus_dir.is_dir():
         raise ValueError(
             f"CORPUS_DIR must be a folder, but got {corpus_dir}. See `adacomp convert`."
@@ -61,7 +61,8 @@ def train(
     setup_gpu(gpu_id, silent=True)
     path = config or FINETUNE_CONFIG
     with show_validation_error(path, hint_fill=False):
-        overrides = _corpus_paths(load_config(path), corpus_dir) | overrides
+        written = load_config(path)
+        overrides = _corpus_paths(written, corpus_dir) | _overrides(written, context.args)
         nlp = init_nlp(load_config(path, overrides=overrides), use_gpu=gpu_id)
         best = resumable.train(nlp, output_dir)
     typer.echo(f"Saved the best pipeline to {best}")
@@ -81,3 +82,14 @@ def _corpus_paths(config: Config, folder: Path) -> dict[str, str]:
             "`paths.dev`, but its [paths] has none of them."
         )
     return {f"paths.{name}": str(paths[name]) for name in names}
+
+
+def _overrides(config: Config, arguments: list[str]) -> dict[str, Any]:
+    """spaCy checks the arguments of functions, but would ignore a misspelt setting of a section."""
+    for argument in arguments:
+        if argument.startswith("--"):
+            section, *keys = (option := argument.split("=")[0])[2:].split(".")
+            known = {*config.get(section, ()), *DEFAULT_CONFIG.get(section, ())}
+            if not keys or keys[0] not in known:
+                raise ValueError(f"{option} is not an option, nor a setting of the config.")
+    return parse_config_overrides(list(arguments))

@@ -82,14 +82,20 @@ class TorchOptimizer(Optimizer):
         return optimizer
 
     def get_state(self, key: tuple[int, str], parameter: nn.Parameter) -> dict[str, Tensor]:
-        """What the PyTorch optimiser remembers of one parameter."""
-        if key[0] in self.by_model:
-            return self.by_model[key[0]].state.get(parameter, {})
-        return self._restored.get(key, {})
+        """The PyTorch optimiser's state for one parameter, and its average."""
+        optimizer = self.by_model.get(key[0])
+        state = self._restored.get(key) if optimizer is None else optimizer.state.get(parameter)
+        averages: dict[Any, Any] = self.averages or {}
+        return (state or {}) | ({"average": averages[key]} if key in averages else {})
 
-    def set_state(self, key: tuple[int, str], state: dict[str, Tensor]) -> None:
+    def set_state(
+        self, key: tuple[int, str], parameter: nn.Parameter, state: Mapping[str, Tensor]
+    ) -> None:
         """Take what `get_state` gave, before the first step."""
-        self._restored[key] = state
+        self._restored[key] = dict(state)
+        if (average := self._restored[key].pop("average", None)) is not None:
+            averages: Any = self.averages
+            averages[key] = average.to(parameter.device)
 
 
 def make_adamw(

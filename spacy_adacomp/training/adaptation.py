@@ -58,6 +58,17 @@ def compare(tuned: Language, path: Path) -> dict[str, Figures]:
     return table
 
 
+def tabulate(comparisons: dict[str, dict[str, Figures]]) -> str:
+    """The results of `compare`, by file, as text."""
+    lines = []
+    for file, table in comparisons.items():
+        lines += ["", file, f"{'':<20}{'before':>8}{'after':>8}"]
+        lines += [
+            f"{name:<20}{row['before']!s:>8}{row['after']!s:>8}" for name, row in table.items()
+        ]
+    return "\n".join(lines)
+
+
 def _score_rest(nlp: Language, examples: list[Example]) -> Figures:
     scores = nlp.evaluate(examples)
     names = "bracket_f", "idiom_acc", "idiom_recall", "idiom_false_alarms"

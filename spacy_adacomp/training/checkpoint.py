@@ -11,7 +11,7 @@ import numpy as np
 import torch
 from spacy.language import Language
 from spacy.util import walk_dict
-from thinc.api import Model, Optimizer, PyTorchShim, torch2xp, xp2torch
+from thinc.api import Model, NumpyOps, Optimizer, PyTorchShim, get_current_ops, xp2torch
 from torch import Tensor, nn
 
 from ..models.optimizers import TorchOptimizer
@@ -68,15 +68,8 @@ class Checkpoint:
             for name, pipe in _trained_pipes(nlp)
         }
         for name, key, owner in _parameters(nlp):
-            for table in _TABLES:
-                if (array := (getattr(optimizer, table) or {}).get(key)) is not None:
-                    is_torch = isinstance(array, Tensor)
-                    tensors[f"{name}/{table}"] = array if is_torch else xp2torch(array)
-            if isinstance(optimizer, TorchOptimizer) and isinstance(owner, nn.Parameter):
-                for field, tensor in optimizer.get_state(key, owner).items():
-                    tensors[f"{name}/torch/{field}"] = tensor
-            if key in optimizer.nr_update:
-                tensors[f"{name}/nr_update"] = torch.tensor([optimizer.nr_update[key]])
+            for field, tensor in _parameter_state(optimizer, key, owner).items():
+                tensors[f"{name}/{field}"] = tensor
         # Through JSON first, so that the checksum is of what will be read.
         about = {"run": self._run, "evaluations": self.evaluations}
         data = dump_weights(tensors, json.loads(json.dumps(about, default=np.generic.item)))
@@ -98,27 +91,33 @@ class Checkpoint:
             _restore_parameter(optimizer, key, owner, saved)
 
 
+def _parameter_state(optimizer: Optimizer, key: tuple[int, str], owner: Any) -> dict[str, Tensor]:
+    if key in optimizer.nr_update:
+        arrays = {table: (getattr(optimizer, table) or {}).get(key) for table in _TABLES}
+        state = {table: xp2torch(array) for table, array in arrays.items() if array is not None}
+        return state | {"nr_update": torch.tensor([optimizer.nr_update[key]])}
+    if isinstance(optimizer, TorchOptimizer) and isinstance(owner, nn.Parameter):
+        return optimizer.get_state(key, owner)
+    return {}
+
+
 def _restore_parameter(
     optimizer: Optimizer, key: tuple[int, str], owner: Any, saved: dict[str, Tensor]
 ) -> None:
     if "nr_update" in saved:
         optimizer.nr_update[key] = int(saved["nr_update"])
-    by_thinc = "nr_update" in saved and owner is not None
-    for table in saved.keys() & _TABLES:
-        if isinstance(owner, Model):
-            array = owner.ops.asarray(saved[table].numpy())
-        else:
-            array = saved[table].to(owner.device)
-        is_converted = by_thinc and isinstance(array, Tensor)
-        getattr(optimizer, table)[key] = torch2xp(array) if is_converted else array
-    if isinstance(optimizer, TorchOptimizer) and not by_thinc:
-        fields = {k.removeprefix("torch/"): t for k, t in saved.items() if k.startswith("torch/")}
-        optimizer.set_state(key, fields)
-    # Thinc leaves a gradient of zeros, so momentum moves a parameter that a batch does not reach.
-    if by_thinc and isinstance(owner, Model):
-        owner.set_grad(key[1], owner.ops.xp.zeros_like(owner.get_param(key[1])))
-    elif by_thinc:
-        owner.grad = torch.zeros_like(owner)
+    if owner is None:
+        return
+    if "nr_update" in saved:  # Thinc steps this parameter itself, with NumPy or CuPy arrays
+        is_layer = isinstance(owner, Model)
+        ops: Any = owner.ops if is_layer else get_current_ops() if owner.is_cuda else NumpyOps()
+        for table in saved.keys() & _TABLES:
+            getattr(optimizer, table)[key] = ops.asarray(saved[table].numpy())
+        if is_layer:
+            # A step leaves zeros, with which momentum moves a layer that a batch does not reach.
+            owner.set_grad(key[1], ops.xp.zeros_like(owner.get_param(key[1])))
+    elif saved and isinstance(optimizer, TorchOptimizer):
+        optimizer.set_state(key, owner, saved)
 
 
 def _trained_pipes(nlp: Language) -> list[tuple[str, Any]]:

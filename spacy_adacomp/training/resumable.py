@@ -9,7 +9,7 @@ they were. Then it takes the weights and the optimiser's state from the checkpoi
 import shutil
 import sys
 from collections.abc import Iterator
-from itertools import count
+from itertools import chain, count
 from pathlib import Path
 from typing import Any
 
@@ -37,16 +37,19 @@ def train(nlp: Language, output: Path) -> Path:
     config = nlp.config.interpolate()
     if config["training"]["seed"] is None:
         raise ValueError("`training.seed` must be a number, since a resumed run depends on it.")
-    settings = registry.resolve(config["training"], schema=ConfigSchemaTraining)  # type: ignore[arg-type]
+    settings = registry.resolve(config["training"], schema=ConfigSchemaTraining)
     output.mkdir(parents=True, exist_ok=True)
     checkpoint = Checkpoint(output, nlp)
     resumed = checkpoint.step
     if resumed >= 0:
         print(f"Resuming from step {resumed} of {checkpoint.path}")
+    steps = _steps(nlp, settings, checkpoint)
+    first = next(steps)
+    _hide_missing_scores(nlp, settings, first[0]["other_scores"])
     with nlp.select_pipes(disable=settings["frozen_components"]):
         log_step, finish_log = settings["logger"](nlp, sys.stdout, sys.stderr)
     try:
-        for info, is_best in _steps(nlp, settings, checkpoint):
+        for info, is_best in chain([first], steps):
             # The models follow the checkpoint, so a resumed run writes them again from it.
             if is_best is not None and info["step"] >= resumed:
                 if info["step"] == resumed:
@@ -109,6 +112,15 @@ def _steps(
             score, other_scores = evaluate()
         info = info | {"score": score, "other_scores": other_scores} | earlier.get(step, {})
         yield info, score >= max(info["checkpoints"])[0]
+
+
+def _hide_missing_scores(nlp: Language, settings: dict[str, Any], scores: dict[str, Any]) -> None:
+    """spaCy would report 0, in the log and the meta, for a score that dev has no gold for."""
+    weights = settings["score_weights"]
+    nlp.config["training"]["score_weights"] = {
+        name: weight if name in scores else None for name, weight in weights.items()
+    }
+    settings["score_weights"] = {name: weights[name] for name in weights if name in scores}
 
 
 def _seed(seed: int, step: int) -> None:
