@@ -91,9 +91,10 @@ commands:
   - name: train
     help: "Train the model, and round its weights to 16 bits"
     script:
+      # A line that ends with a variable would be joined to one that starts with another.
       - >-
-        python -m spacy train configs/bundled.cfg --output work/training --gpu-id ${vars.gpu}
-        --system.seed ${vars.seed} --components.adacomp.mixed_precision ${vars.mixed_precision}
+        python -m spacy train configs/bundled.cfg --gpu-id ${vars.gpu} --system.seed ${vars.seed}
+        --components.adacomp.mixed_precision ${vars.mixed_precision} --output work/training
       - "${vars.step} export work/training/model-best work/model"
     deps:
       - configs/bundled.cfg

@@ -9,7 +9,9 @@ from pathlib import Path
 
 import pytest
 import spacy
+import srsly
 from conftest import ROOT
+from weasel.util import load_project_config
 
 from spacy_adacomp.training.convert import build_corpus
 from spacy_adacomp.training.idiom_sets import read_own_uses
@@ -32,6 +34,12 @@ def test_the_smoke_workflow(tmp_path):
     assert figures["sst"]["bracket_f"] > 50
     nlp = spacy.load(next(tmp_path.glob("packages/*/en_smoke/en_smoke-*")))
     assert nlp("The soup was wonderful.")._.sentiment > nlp("The lift smells awful.")._.sentiment
+
+
+def test_variables_keep_the_projects_script_lines_apart():
+    written, filled = srsly.read_yaml(ROOT / "project.yml"), load_project_config(ROOT)
+    for before, after in zip(written["commands"], filled["commands"], strict=True):
+        assert len(before["script"]) == len(after["script"]), before["name"]
 
 
 def test_detokenize():

@@ -75,7 +75,7 @@ def usual_senses(corpus: Path) -> dict[str, bool]:
     """For each idiom of a `.spacy` file, whether it is mostly figurative."""
     counts: dict[str, Counter[bool]] = defaultdict(Counter)
     for doc in DocBin().from_disk(corpus).get_docs(Vocab()):
-        for use in doc.spans[USES_KEY]:
+        for use in doc.spans.get(USES_KEY, ()):
             counts[use.id_][use.label_ == FIGURATIVE] += 1
     return {idiom: count[True] >= count[False] for idiom, count in counts.items()}
 
