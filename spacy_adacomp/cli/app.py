@@ -7,6 +7,7 @@ from collections.abc import Sequence
 import typer
 
 from .convert import convert
+from .evaluate import evaluate
 from .train import CONTEXT_SETTINGS, train
 
 app = typer.Typer(
@@ -18,6 +19,7 @@ app = typer.Typer(
 )
 app.command()(convert)
 app.command(context_settings=CONTEXT_SETTINGS)(train)
+app.command()(evaluate)
 
 
 @app.callback()

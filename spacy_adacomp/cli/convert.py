@@ -74,7 +74,7 @@ def convert(
         str | None, Option(metavar="NAME", help="UTF-8, UTF-16 and Windows-1252 are detected.")
     ] = None,
 ) -> None:
-    """Turn a file of labelled texts into a corpus for training and evaluation.
+    """Turn a file of labelled texts into train, dev and test sets.
 
     One label for each sentence or whole review is enough. For example:
 

@@ -27,8 +27,8 @@ def read_records(file: TextFile, delimiter: str) -> Iterator[Record]:
 
 
 def _is_blank(cells: list[str]) -> bool:
-    """Nothing but empty cells, or a rule such as `---,---`."""
-    return all(re.fullmatch(r"\s*([-=_:+]{3,}\s*)?", cell) for cell in cells)
+    """Nothing but empty cells, a rule such as `---,---`, or a Markdown fence."""
+    return all(re.fullmatch(r"|[-=_:+]{3,}|```\w*", cell.strip()) for cell in cells)
 
 
 def _read_record(file: TextFile, line: Line, delimiter: str) -> Record:
@@ -39,17 +39,26 @@ def _read_record(file: TextFile, line: Line, delimiter: str) -> Record:
         further: list[Line] = []
         try:
             cells = _unquote(file, line, further, delimiter, trim)
-            # Many tools write TSV without quoting, and a quote is then only a character.
-            tabs = {other.text.count("\t") for other in (line, *further)}
-            if not (delimiter == "\t" and further and len(tabs) == 1 and len(plain) > 1):
+            if not (delimiter == "\t" and _joins_rows(cells, [line, *further])):
                 return Record(line.number, cells)
+            note = (
+                f"took the quotes here and on line {further[-1].number} as text, in separate rows"
+            )
+            file.notes.append(file.at(line.number, note))
+            file.put_back(further)
+            break
         except csv.Error:
-            pass
-        file.put_back(further)
+            file.put_back(further)
     if delimiter == "\t" or all(cell.count('"') % 2 == 0 for cell in plain):
         return Record(line.number, plain)
     problem = 'a quoted cell is not closed, or holds a quote that is not doubled ("")'
     return Record(line.number, plain, problem)
+
+
+def _joins_rows(cells: list[str], lines: list[Line]) -> bool:
+    """Many tools write TSV without quoting, and two rows' quotes may then pair up."""
+    tabs = {line.text.count("\t") for line in lines if line.text.strip()}
+    return len(tabs) == 1 and any("\t" in cell and "\n" in cell for cell in cells)
 
 
 def _unquote(

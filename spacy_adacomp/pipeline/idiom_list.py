@@ -1,14 +1,18 @@
 """The idioms that a component looks for: the model's, as its user has changed them."""
 
 import json
+import warnings
 from collections.abc import Iterable, Mapping
+from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
 from typing import Any
 
+from ..text.files import UNDECODED, open_text
 from ..text.inventory import Idiom, Inventory
 from ..text.patterns import parse
+from ..text.rows import Row, column_key, read_json_rows
 
 
 @dataclass(frozen=True)
@@ -61,18 +65,36 @@ class IdiomList:
 
 
 def read_idiom_entries(path: str | Path) -> list[dict[str, Any]]:
-    """Read and check a JSONL file of idiom entries, in UTF-8 or UTF-16."""
-    try:
-        data = Path(path).read_bytes()
-        text = data.decode(json.detect_encoding(data))
-    except (OSError, UnicodeDecodeError) as error:
-        raise ValueError(f"Cannot read `idioms_file` {str(path)!r}: {error}") from None
+    """Read and check a JSONL file of idiom entries, or a JSON array of them."""
     entries = []
-    for number, line in enumerate(text.replace("\r\n", "\n").replace("\r", "\n").split("\n"), 1):
-        try:
-            if line.strip():
-                entries.append(Idiom.from_entry(json.loads(line)).to_entry())
-        except ValueError as error:
-            cause = f"not JSON: {error.msg}" if isinstance(error, json.JSONDecodeError) else error
-            raise ValueError(f"{path}, line {number}: {cause}") from None
+    try:
+        with open_text(path) as file:
+            for row in read_json_rows(file):
+                try:
+                    entries.append(Idiom.from_entry(_as_entry(row)).to_entry())
+                except ValueError as error:
+                    raise ValueError(file.at(row.line, error)) from None
+    except OSError as error:
+        raise ValueError(f"Cannot read `idioms_file` {str(path)!r}: {error}") from None
+    for note in file.notes:
+        warnings.warn(note, stacklevel=2)
     return entries
+
+
+def _as_entry(row: Row) -> dict[str, Any]:
+    """Undo what an export from a spreadsheet does: every cell a string, and some of them empty."""
+    if row.problem:
+        raise ValueError(row.problem)
+    if UNDECODED.search(json.dumps(row.cells, ensure_ascii=False)):
+        raise ValueError("it holds a broken character. Save the file as UTF-8")
+    entry = {}
+    for name, cell in row.cells.items():
+        key, value = column_key(name), cell.strip() if isinstance(cell, str) else cell
+        if key in entry:
+            raise ValueError(f"the key {key!r} is there twice")
+        if key in ("sentiment", "always") and isinstance(value, str):
+            with suppress(ValueError):
+                value = json.loads(value.lower().lstrip("+"))
+        if value not in (None, ""):
+            entry[key] = str(value) if key == "id" and type(value) is int else value
+    return entry

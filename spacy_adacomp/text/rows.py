@@ -11,6 +11,7 @@ from .files import TextFile
 
 _COMMENTS = ("#", "//", "```")
 _BETWEEN_OBJECTS = re.compile(r"(?:[\s,]|(?:#|//|```).*)*")
+_STRING_OR_LAST_COMMA = re.compile(r'("(?:[^"\\\n]|\\.)*+"?)|,(?=\s*[}\]])')
 _DECODER = json.JSONDecoder(strict=False)  # allows a real tab in a string
 
 
@@ -52,13 +53,13 @@ def read_json_rows(file: TextFile) -> Iterator[Row]:
     for number, text in file:
         if (text := text.strip().rstrip(",")) and not text.startswith(_COMMENTS):
             try:
-                yield _row(number, _DECODER.decode(text))
+                yield _row(number, _DECODER.decode(_without_last_commas(text)))
             except (ValueError, RecursionError) as error:
                 yield Row(number, {}, _not_json(error))
 
 
 def _read_document(file: TextFile) -> Iterator[Row]:
-    text = "".join(line.text for line in file)
+    text = _without_last_commas("".join(line.text for line in file))
     line, position, counted, in_array = 1, 0, 0, False
     while True:
         gap = _BETWEEN_OBJECTS.match(text, position)
@@ -76,6 +77,11 @@ def _read_document(file: TextFile) -> Iterator[Row]:
         yield _row(line, value)
     if in_array:
         raise ValueError(file.at(line, "the array has no closing ']'. Was the file cut short?"))
+
+
+def _without_last_commas(text: str) -> str:
+    """People leave a comma before a closing bracket, where JSON allows none."""
+    return _STRING_OR_LAST_COMMA.sub(r"\1", text) if re.search(r",\s*[}\]]", text) else text
 
 
 def _row(line: int, value: Any) -> Row:

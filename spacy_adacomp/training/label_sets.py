@@ -102,9 +102,10 @@ def infer_labels(found: Collection[str]) -> tuple[LabelSet, str]:
             "Check --label-column, round scores to a few classes, or list them all with --labels."
         )
     if all(label in _NAMES for label in found):
-        graded = any(label.startswith("very") for label in found)
-        scale = {name: value / 2 for name, value in _POLAR.items()} | LABEL_VALUES
-        values = {label: (scale if graded else _POLAR)[label] for label in sorted(found)}
+        if any(label.startswith("very") for label in found):  # all five, even if one is unused
+            values = {label: _NAMES[label] / 2 for label in sorted(found)} | LABEL_VALUES
+        else:
+            values = {label: _POLAR[label] for label in sorted(found)}
         origin = "The values follow from the labels' names."
     elif len(found) > 1 and all(map(_is_rating, found)):
         low, high = _scale([float(label) for label in found])

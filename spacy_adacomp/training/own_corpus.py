@@ -1,14 +1,17 @@
-"""From a user's samples to a corpus: checked, labelled, split and written."""
+"""From a user's samples to a corpus: checked, labelled, split, written and read back."""
 
 import hashlib
 import json
+import zlib
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping
+from pathlib import Path
 from typing import NamedTuple
 
 import spacy
 from spacy.language import Language
 from spacy.tokens import Doc, DocBin
+from spacy.vocab import Vocab
 
 from ..pipeline.gold import EITHER, SENTIMENT_KEY, USES_KEY
 from ..text.files import TextFile
@@ -130,3 +133,25 @@ def serialise(parts: Mapping[str, list[Doc]], label_set: LabelSet) -> dict[str, 
     contents = [DocBin(["ORTH", "SENT_START"], docs=parts[part]).to_bytes() for part in PARTS]
     labels = json.dumps(label_set._asdict(), indent=2) + "\n"
     return dict(zip(FILES, [*contents, labels.encode()], strict=True))
+
+
+def read_docs(path: Path, vocab: Vocab) -> list[Doc]:
+    data = path.read_bytes()
+    try:
+        return list(DocBin().from_bytes(data).get_docs(vocab))
+    except (ValueError, TypeError, KeyError, zlib.error):
+        raise ValueError(f"{path} is not a .spacy corpus. `adacomp convert` makes one.") from None
+
+
+def read_labels(path: Path) -> LabelSet | None:
+    """None if there is no such file."""
+    if not path.exists():
+        return None
+    try:
+        labels, values = LabelSet(**json.loads(path.read_bytes()))
+        numbers = None if values is None else {label: float(values[label]) for label in labels}
+        return LabelSet(list(labels), numbers)
+    except (ValueError, TypeError, KeyError):
+        raise ValueError(
+            f'{path} must hold "labels", a list, and "label_values", null or a number for each.'
+        ) from None

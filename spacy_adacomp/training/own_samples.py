@@ -94,6 +94,8 @@ def _magpie_sample(row: Row) -> Sample:
         pairs = []
     if not pairs:
         raise ValueError(f'"offsets" must be a list of pairs of numbers, but got {offsets!r}')
+    if not all(0 <= start < end <= len(context[2]) for start, end in pairs):
+        raise ValueError(f"the offsets {offsets} are outside the sentence")
     fields = context, pairs, " ".join(idiom.split()), reading
     return from_magpie(dict(zip(_MAGPIE_KEYS, fields, strict=True)))
 

@@ -1,0 +1,136 @@
+"""`adacomp evaluate`."""
+
+import json
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Annotated
+
+import typer
+from spacy.cli._util import import_code, setup_gpu
+from typer import Argument, Option
+
+from ..io.writing import refuse_to_overwrite, write_files
+from ..pipeline.gold import BRACKETS_KEY, EITHER, USES_KEY, has_gold
+from ..training import own_corpus
+from ..training.breakdown import measure
+from ..training.evaluation import Figures, usual_senses
+from .pipelines import load_pipeline
+from .tables import print_table
+
+_PIPELINE_FILES = "config.cfg", "meta.json", "tokenizer", "*/*"
+_ACCURACIES = {
+    "count": "Count",
+    "accuracy": "Accuracy",
+    "majority": "Majority",
+    "binary_count": "Not neutral",
+    "binary_accuracy": "Binary",
+}
+_SHIFTS = {"shift_count": "Shifts", "shift_accuracy": "Followed"}
+_IDIOMS = {
+    "figurative": "Figurative uses",
+    "literal": "Literal uses",
+    "accuracy": "Accuracy",
+    "precision": "Precision",
+    "recall": "Recall",
+    "f": "F1",
+    "false_alarms": "Literal uses flagged",
+    "majority": "Baseline: majority",
+    "usual_sense": "Baseline: each idiom's usual sense",
+}
+
+
+def evaluate(
+    corpus: Annotated[
+        Path,
+        Argument(
+            metavar="CORPUS",
+            help="A .spacy file, or a folder from `adacomp convert` for its test.spacy.",
+        ),
+    ],
+    model: Annotated[
+        str | None,
+        Option(metavar="PIPELINE", help="A package or a folder. By default the bundled model."),
+    ] = None,
+    gold_trees: Annotated[
+        bool, Option("--gold-trees", help="Compose over the corpus's trees, not the parser's.")
+    ] = False,
+    output: Annotated[
+        Path | None,
+        Option(metavar="FILE", help="Write the figures as JSON too; - prints only the JSON."),
+    ] = None,
+    gpu_id: Annotated[int, Option(help="The GPU to run on; -1 is the CPU.")] = -1,
+    code: Annotated[
+        Path | None,
+        Option(metavar="FILE", help="Python code that registers functions for the pipeline."),
+    ] = None,
+) -> None:
+    """Measure a pipeline's sentiment and idioms on a labelled corpus.
+
+    Prints accuracy for roots and all nodes, by phrase length and under negation, a
+    confusion matrix, and the idiom scores. For example:
+
+    adacomp evaluate corpus --model model/model-best --output scores.json
+    """
+    path = corpus / "test.spacy" if corpus.is_dir() else corpus
+    beside = [path.with_name(name) for name in own_corpus.FILES]
+    if output is not None:
+        saved = [f for part in _PIPELINE_FILES for f in Path(model).glob(part)] if model else []
+        refuse_to_overwrite([path, *beside, *saved, *filter(None, [code])], [output])
+    import_code(code)
+    setup_gpu(gpu_id, silent=True)
+    nlp, pipe = load_pipeline(model)
+    references = own_corpus.read_docs(path, nlp.vocab)
+    if not any(map(has_gold, references)):
+        cause = "no gold labels, trees or idioms" if references else "no texts"
+        raise ValueError(f"{path} has {cause}. See `adacomp convert`.")
+    if gold_trees and not any(doc.spans.get(BRACKETS_KEY) for doc in references):
+        raise ValueError(f"{path} has no trees, so leave out --gold-trees.")
+
+    usual, train = None, path.with_name("train.spacy")
+    if train != path and train.exists() and any(doc.spans.get(USES_KEY) for doc in references):
+        usual = usual_senses(train)
+    declared = own_corpus.read_labels(path.with_name(own_corpus.LABELS_FILE))
+    figures = measure(nlp, pipe, references, declared=declared, usual=usual, gold_trees=gold_trees)
+
+    as_json = json.dumps(figures, indent=2)
+    if str(output) == "-":
+        typer.echo(as_json)
+        return
+    typer.echo(
+        f"{model or 'The bundled model'} on {path}: {figures['texts']} texts, "
+        f"{figures['trees']} trees. Scores are in percent.\n"
+    )
+    _print_figures(figures)
+    if output is not None:
+        write_files({output: f"{as_json}\n".encode()})
+
+
+def _print_figures(figures: Figures) -> None:
+    if figures["label_map"]:
+        print_table(["Model's label", "Counts as"], figures["label_map"].items())
+    if sentiment := figures["sentiment"]:
+        levels = {"roots": "Roots", "all_nodes": "All nodes"}
+        if sentiment["roots"]["count"] == sentiment["all_nodes"]["count"]:
+            del levels["all_nodes"]
+        _print_groups("Sentiment", {name: sentiment[key] for key, name in levels.items()})
+        _print_groups("Words", sentiment["by_length"])
+        negation = {k.replace("_", " ").capitalize(): v for k, v in sentiment["negation"].items()}
+        _print_groups("Negation", negation)
+        for key, name in levels.items():
+            if matrix := sentiment["confusion"][key]:
+                rows = [
+                    [gold.replace(EITHER, " or "), *row.values()] for gold, row in matrix.items()
+                ]
+                print_table([f"{name}: gold \\ predicted", *next(iter(matrix.values()))], rows)
+    if figures["bracket_f"] is not None:
+        print_table(["Trees", ""], [["Bracket F1", figures["bracket_f"]]])
+    if idioms := figures["idioms"]:
+        print_table(["Idioms", ""], [[name, idioms[key]] for key, name in _IDIOMS.items()])
+
+
+def _print_groups(title: str, groups: Mapping[str, Figures]) -> None:
+    shifts = any(group.get("shift_count") for group in groups.values())
+    columns = _ACCURACIES | _SHIFTS if shifts else _ACCURACIES
+    rows = [[name, *map(group.get, columns)] for name, group in groups.items() if group["count"]]
+    if rows:
+        print_table([title, *columns.values()], rows)

@@ -1,0 +1,93 @@
+"""Running a pipeline over a corpus, to set its answer beside each gold label."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
+from typing import NamedTuple
+
+import numpy as np
+from spacy.language import Language
+from spacy.tokens import Doc
+from spacy.training import Example
+
+from ..parsers.given import GivenTrees
+from ..pipeline.component import AdaComp
+from ..pipeline.gold import BRACKETS_KEY, gold_labels
+from ..pipeline.scores import sentiment_probs
+from ..text.layout import Layout
+from .label_bridge import LabelBridge
+
+#: The key of `doc.spans` that has the labelled spans scored in the same batch as their trees.
+_ASKED_KEY = "adacomp_evaluated"
+
+
+class Prediction(NamedTuple):
+    """For one labelled span. The numbers are None for labels without values."""
+
+    start: int  # in the words of its text
+    words: list[str]
+    is_root: bool
+    gold: tuple[str, ...]  # any of these is right
+    gold_side: int | None  # -1 or 1; 0 if a neutral label is right
+    gold_value: float | None
+    label: str
+    side: int | None  # the one with more probability
+    value: float | None
+
+    @property
+    def end(self) -> int:
+        return self.start + len(self.words)
+
+
+def annotate(
+    nlp: Language, pipe: AdaComp, references: Sequence[Doc], *, gold_trees: bool
+) -> list[Example]:
+    """Annotate each reference's text. With `gold_trees`, its tokens and brackets are given."""
+    docs = []
+    for reference in references:
+        doc = reference.copy() if gold_trees else nlp.make_doc(reference.text)
+        if gold_trees and BRACKETS_KEY not in doc.spans:
+            doc.spans[BRACKETS_KEY] = []
+        spans = (doc.char_span(*g[:2], alignment_mode="expand") for g in gold_labels(reference))
+        doc.spans[_ASKED_KEY] = [span for span in spans if span is not None]
+        docs.append(doc)
+    own = pipe.settings
+    settings = replace(own, score_spans=[_ASKED_KEY])
+    if gold_trees:
+        settings = replace(settings, parser=GivenTrees(BRACKETS_KEY), force_idioms=False)
+    try:
+        pipe.settings = pipe.state.settings = settings
+        return [Example(*pair) for pair in zip(nlp.pipe(docs), references, strict=True)]
+    finally:
+        pipe.settings = pipe.state.settings = own
+
+
+def predictions(example: Example, pipe: AdaComp, bridge: LabelBridge) -> Iterator[Prediction]:
+    """One for each gold label of full weight."""
+    doc, layout, values = example.predicted, Layout(example.predicted), pipe.state.values
+    for gold in gold_labels(example.reference):
+        start, end = layout.between(gold.start_char, gold.end_char)
+        if start >= end or gold.weight < 1:
+            continue
+        span = doc[layout.tokens[start] : layout.tokens[end - 1] + 1]
+        probs = sentiment_probs(span, pipe.settings.prefix)
+        assert probs is not None
+        row = list(probs.values())
+        yield Prediction(
+            start,
+            layout.words[start:end],
+            end - start == len(layout.words),
+            tuple(gold.labels),
+            *_gold_numbers(gold.labels, bridge.corpus.label_values),
+            bridge.best(probs),
+            None if values is None else int(np.sign(np.dot(row, np.sign(values)))),
+            None if values is None else float(np.dot(row, values)),
+        )
+
+
+def _gold_numbers(
+    labels: list[str], values: Mapping[str, float] | None
+) -> tuple[int | None, float | None]:
+    if values is None:
+        return None, None
+    sides = {int(np.sign(values[label])) for label in labels}
+    return sides.pop() if len(sides) == 1 else 0, sum(map(values.__getitem__, labels)) / len(labels)
