@@ -7,7 +7,7 @@ from typing import Any, NoReturn
 
 from spacy.tokens import Doc, Span, Token
 
-from . import phrases, scores
+from . import key_phrases, opinions, phrases, scores, shifts
 
 #: An extension has its getter's name.
 EXTENSIONS: dict[Callable[..., Any], tuple[Any, ...]] = {
@@ -25,6 +25,9 @@ EXTENSIONS: dict[Callable[..., Any], tuple[Any, ...]] = {
     phrases.phrase_label: (Span,),
     phrases.idioms: (Doc,),
     phrases.idiom_candidates: (Doc,),
+    opinions.opinion: (Span,),
+    key_phrases.key_phrases: (Doc,),
+    shifts.sentiment_shifts: (Doc,),
 }
 
 
