@@ -95,7 +95,7 @@ class NetworkShim(PyTorchShim):
                 scale = scales.get(name, 1.0)
                 weights, _ = optimizer((self.id, name), weights, gradient, lr_scale=scale)
                 parameter.data.copy_(xp2torch(weights, device=self.device))
-                parameter.grad = None
+                parameter.grad.zero_()
 
     @contextmanager
     def use_params(self, params: dict[Any, Any]) -> Iterator[None]:

@@ -1,0 +1,73 @@
+"""Small encoders, and a corpus to start them on."""
+
+import numpy as np
+import tokenizers
+import torch
+import transformers
+from conftest import ROOT
+from spacy.training import Example
+from spacy.vectors import Vectors
+from thinc.api import fix_random_seed
+
+from spacy_adacomp.models.optimizers import make_adamw
+from spacy_adacomp.training.samples import LABEL_VALUES
+from spacy_adacomp.training.treebanks import read_sst
+
+SAMPLES = list(read_sst(ROOT / "corpus/smoke/sst/train.txt"))
+TEXTS = [sample.text for sample in SAMPLES]
+CNN = {
+    "@architectures": "spacy.HashEmbedCNN.v2",
+    **{"width": 16, "depth": 1, "embed_size": 200, "window_size": 1, "maxout_pieces": 2},
+    **{"subword_features": True, "pretrained_vectors": None},
+}
+
+
+def examples_of(nlp):
+    return [Example(nlp.make_doc(sample.text), sample.to_doc(nlp)) for sample in SAMPLES]
+
+
+def config_of(kind, **options):
+    encoder = {"@architectures": f"spacy_adacomp.{kind}Encoder.v1", **options}
+    return {"model": {"encoder": encoder}, "label_values": LABEL_VALUES}
+
+
+def started(nlp, optimizer=None):
+    fix_random_seed(0)
+    examples = examples_of(nlp)
+    return examples, nlp.initialize(lambda: examples, sgd=optimizer or make_adamw())
+
+
+def add_vectors(nlp, width):
+    words = sorted({token.lower_ for text in TEXTS for token in nlp.make_doc(text)})
+    data = np.random.default_rng(0).normal(size=(len(words), width)).astype("f")
+    nlp.vocab.vectors = Vectors(strings=nlp.vocab.strings, data=data, keys=words)
+    return nlp
+
+
+def save_transformer(family, folder):
+    """A tiny model with its family's kind of tokeniser, and 24 positions."""
+    small = {"num_hidden_layers": 1, "num_attention_heads": 2, "hidden_size": 32}
+    small |= {"intermediate_size": 32, "max_position_embeddings": 24}
+    if family == "roberta":
+        backend = tokenizers.ByteLevelBPETokenizer()
+        config = transformers.RobertaConfig(**small)
+    elif family == "bert":
+        backend = tokenizers.BertWordPieceTokenizer()
+        config = transformers.BertConfig(**small)
+    else:
+        backend = tokenizers.SentencePieceBPETokenizer()
+        config = transformers.T5Config(d_model=32, d_kv=8, d_ff=32, num_layers=1, num_heads=2)
+    special = ["[CLS]", "[PAD]", "[SEP]", "[UNK]", "<unk>"]
+    backend.train_from_iterator(TEXTS, min_frequency=1, special_tokens=special, show_progress=False)
+    backend.post_processor = tokenizers.processors.TemplateProcessing(
+        "$A [SEP]" if family == "t5" else "[CLS] $A [SEP]",
+        special_tokens=[("[CLS]", 0), ("[SEP]", 2)],
+    )
+    tokenizer = transformers.PreTrainedTokenizerFast(
+        tokenizer_object=backend._tokenizer, unk_token="[UNK]"
+    )
+    config.vocab_size = len(tokenizer)
+    torch.manual_seed(0)
+    transformers.AutoModel.from_config(config).save_pretrained(folder)
+    tokenizer.save_pretrained(folder)
+    return str(folder)
