@@ -197,6 +197,9 @@ def test_a_tok2vec_learns_from_our_loss(shared):
     examples, optimizer = started(nlp)
     model = nlp.pipeline[0][1].model
     before = weights_of(model)
+    empty = Example.from_dict(nlp.make_doc(""), {})
+    assert nlp.update([empty], sgd=optimizer)["adacomp"] == 0
+    examples.insert(1, empty)
     for _ in range(1 + shared):  # `nlp.update` steps a tok2vec before its listeners answer
         nlp.update(examples, sgd=optimizer)
     assert np.abs(weights_of(model) - before).max() > 5e-4
@@ -305,6 +308,16 @@ def test_a_transformer_starts_pretrained_and_has_its_own_rates(bert, make_optimi
     assert max((a - b).abs().max().item() for a, b in pairs) == pytest.approx(0.01 * scale, rel=0.1)
     assert (network.projection.weight - before).abs().max().item() == pytest.approx(0.01, rel=0.1)
     assert {m.p for m in model.modules() if isinstance(m, torch.nn.Dropout)} == {0.1}
+
+
+def test_the_same_seed_gives_the_same_transformer(bert):
+    def train_once():
+        nlp = make_nlp(**config_of("Transformer", name=bert))
+        examples, optimizer = started(nlp)
+        nlp.update(examples, sgd=optimizer, drop=0.1)
+        return nlp.get_pipe("adacomp").to_bytes()
+
+    assert train_once() == train_once()
 
 
 def batch_of(*sentences):

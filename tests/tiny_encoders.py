@@ -1,5 +1,7 @@
 """Small encoders, and a corpus to start them on."""
 
+from string import ascii_lowercase
+
 import numpy as np
 import tokenizers
 import torch
@@ -48,17 +50,20 @@ def save_transformer(family, folder):
     """A tiny model with its family's kind of tokeniser, and 24 positions."""
     small = {"num_hidden_layers": 1, "num_attention_heads": 2, "hidden_size": 32}
     small |= {"intermediate_size": 32, "max_position_embeddings": 24}
+    special = ["[CLS]", "[PAD]", "[SEP]", "[UNK]", "<unk>"]
     if family == "roberta":
         backend = tokenizers.ByteLevelBPETokenizer()
         config = transformers.RobertaConfig(**small)
     elif family == "bert":
-        backend = tokenizers.BertWordPieceTokenizer()
+        # Listed, since the WordPiece trainer's result varies from run to run.
+        pieces = [*special, *ascii_lowercase, *(f"##{c}" for c in ascii_lowercase), "the", "."]
+        backend = tokenizers.BertWordPieceTokenizer({piece: i for i, piece in enumerate(pieces)})
         config = transformers.BertConfig(**small)
     else:
         backend = tokenizers.SentencePieceBPETokenizer()
         config = transformers.T5Config(d_model=32, d_kv=8, d_ff=32, num_layers=1, num_heads=2)
-    special = ["[CLS]", "[PAD]", "[SEP]", "[UNK]", "<unk>"]
-    backend.train_from_iterator(TEXTS, min_frequency=1, special_tokens=special, show_progress=False)
+    if family != "bert":
+        backend.train_from_iterator(TEXTS, min_frequency=1, special_tokens=special)
     backend.post_processor = tokenizers.processors.TemplateProcessing(
         "$A [SEP]" if family == "t5" else "[CLS] $A [SEP]",
         special_tokens=[("[CLS]", 0), ("[SEP]", 2)],

@@ -12,7 +12,7 @@ from ..nn.heads import SpanScorer
 from ..nn.network import Output, TreeNetwork
 from ..nn.switch import Switch
 from .shim import NetworkShim
-from .tok2vec import Tok2VecEncoder, begin_token_update, predict_tokens
+from .tok2vec import Tok2VecEncoder, begin_token_update, find_listeners, predict_tokens
 
 
 def build_tree_network(
@@ -51,8 +51,8 @@ def _forward(
 
 def skip_update(model: Model, source: Source) -> None:
     """Pass over Docs that have no gold for us. Other listeners may still learn from them."""
-    for layer in model.layers:
-        begin_token_update(layer, source, get_shim(model).device)(0)
+    if any(map(len, source.docs)) and find_listeners(model):
+        begin_token_update(model.layers[0], source, get_shim(model).device)(0)
 
 
 def get_shim(model: Model) -> NetworkShim:

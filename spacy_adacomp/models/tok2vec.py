@@ -59,9 +59,8 @@ def begin_token_update(
     of its listeners until the last one has answered.
     """
     outputs, backprop = layer.begin_update(source.docs)
-    for node in layer.walk():
-        if isinstance(node, Tok2VecListener):
-            _check_widths(node, node(source.docs, is_train=True)[0])
+    for listener in find_listeners(layer):
+        _check_widths(listener, listener.begin_update(source.docs)[0])
     vectors = source.vectors = _join(layer, outputs, device).requires_grad_()
 
     def finish(factor: float) -> None:
@@ -74,21 +73,24 @@ def begin_token_update(
 
 def _join(layer: Model, outputs: Sequence[Any], device: torch.device) -> Tensor:
     """(tokens, width). A restored Doc's tensor is a NumPy array even on a GPU."""
-    arrays = [layer.ops.asarray2f(output) for output in outputs if len(output)]
-    return xp2torch(layer.ops.xp.concatenate(arrays), device=device) if arrays else torch.empty(0)
+    arrays = [layer.ops.asarray2f(output) for output in outputs]
+    return xp2torch(layer.ops.xp.concatenate(arrays), device=device)
+
+
+def find_listeners(model: Model) -> list[Model]:
+    return [node for node in model.walk() if isinstance(node, Tok2VecListener)]
 
 
 def _check_listeners(layer: Model, docs: Sequence[Doc]) -> None:
     """Where a Doc has no tensor, a listener would answer with zeros."""
-    for node in layer.walk():
-        if isinstance(node, Tok2VecListener):
-            if any(len(doc) and len(doc.tensor) != len(doc) for doc in docs):
-                raise ValueError(
-                    "adacomp listens to a tok2vec component, but this Doc has no tensor from "
-                    "it. Keep that component enabled and before adacomp. A DocBin drops tensors: "
-                    "run the pipeline again, or name your spans in `score_spans` when annotating."
-                )
-            _check_widths(node, [doc.tensor for doc in docs])
+    for listener in find_listeners(layer):
+        if any(len(doc.tensor) != len(doc) for doc in docs):
+            raise ValueError(
+                "adacomp listens to a tok2vec component, but this Doc has no tensor from it. "
+                "Keep that component enabled and before adacomp. A DocBin drops tensors: run "
+                "the pipeline again, or name your spans in `score_spans` when annotating."
+            )
+        _check_widths(listener, [doc.tensor for doc in docs])
 
 
 def _check_widths(listener: Model, outputs: Sequence[Any]) -> None:

@@ -199,8 +199,7 @@ class AdaComp(TrainablePipe):
             )
         source = Source(self.vocab, [example.predicted for example in examples])
         if not aligner.plans:
-            if examples:
-                skip_update(self.model, source)
+            skip_update(self.model, source)
             return losses
 
         set_dropout_rate(self.model, drop)
