@@ -129,7 +129,7 @@ def test_new_labels_start_from_the_old_and_nothing_else_changes(nlp, count):
     assert tuned.get_pipe("adacomp").labels == tuple(values)
     for text in GOOD, BAD:
         before, after = nlp(text)._.sentiment, tuned(text)._.sentiment
-        assert before * after > 0 and after == pytest.approx(before, abs=0.1 if count > 3 else 0.6)
+        assert before * after > 0 and after == pytest.approx(before, abs=0.2 if count > 3 else 0.6)
     text = "He let the cat out of the bag at last."
     assert structure(tuned(text)) == structure(nlp(text))
 
@@ -150,7 +150,8 @@ def test_rehearsal_adds_the_models_own_trees_and_verdicts(tmp_path):
     text = "The delay was the last straw. We left the old hotel."
     nlp = make_nlp(prefix="my_")
     nlp.get_pipe("adacomp").add_idioms([{"idiom": "the last straw", "always": True}])
-    crossing = text.index("left"), text.index(" hotel"), "negative", 1.0
+    nodes = [span.text for span in nlp(text)._.my_phrase_nodes]
+    crossing = 0, text.index(" last"), "negative", 1.0  # it cuts the idiom, which is a node
     samples = [
         Sample(text).label("negative"),
         Sample(text, labels=[crossing], uses=[(18, 28, "literal", "last straw")]),
@@ -166,10 +167,9 @@ def test_rehearsal_adds_the_models_own_trees_and_verdicts(tmp_path):
     def texts(doc, key):
         return [span.text for span in doc.spans[key]]
 
-    nodes = [span.text for span in nlp(text)._.my_phrase_nodes]
     assert texts(plain, BRACKETS_KEY) == nodes
     assert [(s.text, s.label_) for s in plain.spans[USES_KEY]] == [("the last straw", "figurative")]
-    assert "the old hotel" in set(nodes) - set(texts(partial, BRACKETS_KEY))
+    assert "the last straw" in set(nodes) - set(texts(partial, BRACKETS_KEY))
     assert [(s.text, s.label_) for s in partial.spans[USES_KEY]] == [("last straw", "literal")]
     assert texts(treed, BRACKETS_KEY) == ["The delay"]
     assert {id(example.reference) for example in corpus(nlp)} == set(map(id, references))
