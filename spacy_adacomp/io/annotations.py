@@ -1,0 +1,144 @@
+"""The rows that `adacomp annotate` writes, as JSON and as CSV cells. See docs/annotating.md."""
+
+import base64
+import datetime
+import json
+import math
+import re
+from collections.abc import Collection, Mapping
+from typing import Any
+
+from ..text.files import UNDECODED
+from ..text.rows import Row, column_key
+
+#: The keys that hold a list of spans.
+LISTS = ("sentences", "idioms", "key_phrases", "phrases", "opinions")
+#: In a table made from JSON, the column for the keys that the header does not have.
+MORE = "more_columns"
+#: Ours in every output, whatever the options. Any other key is a column of the input.
+OWN_KEYS = ("text", "sentiment", "label", *LISTS, "error", MORE)
+
+_TAKEN = frozenset(map(column_key, OWN_KEYS))
+# Apostrophes count too, so that adding one can be undone.
+_FORMULA = re.compile(r"'*\s*[=+\-@]")
+_NEGATIVE_NUMBER = re.compile(r"-(\d+[.,]?\d*|\.\d+)([eE][+-]?\d+)?")
+
+
+def kept_names(columns: Collection[str], text_column: str | None) -> dict[str, str]:
+    """Each input column's name in the output. One that has a name of ours gets `input_`."""
+    names: dict[str, str] = {}
+    for column in columns:
+        name = column
+        if column == text_column:
+            name = "text"
+        elif column_key(column) in _TAKEN:
+            while name in columns or name in names.values():
+                name = f"input_{name}"
+        names[column] = name
+    return names
+
+
+def plain(value: Any) -> Any:
+    """A value that strict JSON, UTF-8 and msgpack can all hold."""
+    match value:
+        case str():
+            return UNDECODED.sub("\ufffd", value)
+        case float():
+            return value if math.isfinite(value) else None
+        case int() if -(2**63) <= value < 2**64:
+            return value
+        case None:
+            return None
+        case dict():
+            return {plain(str(key)): plain(item) for key, item in value.items()}
+        case list() | tuple():
+            return [plain(item) for item in value]
+        case bytes():
+            return base64.b64encode(value).decode()
+        case datetime.date() | datetime.time():
+            return value.isoformat()
+    return str(value)
+
+
+def as_string(value: Any) -> str | None:
+    value = plain(value)
+    if value is None or isinstance(value, str):
+        return value
+    return json.dumps(value, ensure_ascii=False)
+
+
+def to_cell(key: str, value: Any) -> str:
+    """A CSV cell, which a spreadsheet will not take for a formula."""
+    if key == "sentiment" or key in LISTS:
+        return "" if value in (None, []) else json.dumps(_rounded(value), ensure_ascii=False)
+    cell = as_string(value) or ""
+    is_number = key != "text" and _NEGATIVE_NUMBER.fullmatch(cell)
+    return f"'{cell}" if _FORMULA.match(cell) and not is_number else cell
+
+
+def _rounded(value: Any) -> Any:
+    if isinstance(value, list):
+        return [_rounded(item) for item in value]
+    if isinstance(value, dict):
+        return {key: _rounded(item) for key, item in value.items()}
+    return round(value, 4) + 0.0 if isinstance(value, float) else value
+
+
+def read_annotation(row: Row) -> dict[str, Any]:
+    """A row of JSONL or CSV output, in the shape of JSONL's. It has every list, and `error`.
+
+    Raises:
+        ValueError: The row cannot be read, or `adacomp annotate` did not write it.
+    """
+    if row.problem:
+        raise ValueError(row.problem)
+    cells = row.cells if isinstance(row.cells.get("sentences"), list) else _from_cells(row.cells)
+    if missing := [key for key in ("text", "sentiment", "label", "idioms") if key not in cells]:
+        raise ValueError(f"it has no {missing[0]!r}, so it is not from `adacomp annotate`")
+    annotation = {**{key: [] for key in LISTS}, "error": None, **cells}
+    if annotation["error"] is None:
+        _check_scored(annotation, "the row", "text", "label")
+    for key in LISTS:
+        if not isinstance(annotation[key], list):
+            raise ValueError(f"{key!r} must be a list, but got {str(annotation[key])[:40]}")
+        for item in annotation[key]:
+            where = f"an entry of {key!r}"
+            if key != "opinions":
+                _check_scored(item, where, "text", "label", *["id"] * (key == "idioms"))
+            elif not (isinstance(item, dict) and isinstance(item.get("term"), str)):
+                raise ValueError(f"{where} has no 'term'")
+            elif item.setdefault("opinion", None) is not None:
+                _check_scored(item["opinion"], where, "text", "label")
+    return annotation
+
+
+def _from_cells(cells: Mapping[str, Any]) -> dict[str, Any]:
+    values = {}
+    for key, cell in cells.items():
+        if isinstance(cell, str):
+            cell = _unguarded(cell)
+            if key == "sentiment":
+                cell = cell.replace(",", ".")  # a spreadsheet may have saved the file again
+            if key in ("sentiment", MORE, *LISTS):
+                try:
+                    cell = json.loads(cell or ("[]" if key in LISTS else "null"))
+                except (ValueError, RecursionError):
+                    raise ValueError(f"the cell of {key!r} is malformed: {cell[:40]!r}") from None
+            elif key in ("label", "error"):
+                cell = cell or None
+        values[_unguarded(key)] = cell
+    more = values.pop(MORE, None)
+    return more | values if isinstance(more, dict) else values
+
+
+def _unguarded(cell: str) -> str:
+    return cell.removeprefix("'") if _FORMULA.match(cell) else cell
+
+
+def _check_scored(item: Any, where: str, *strings: str) -> None:
+    for key in strings:
+        if not (isinstance(item, dict) and isinstance(item.get(key), str)):
+            raise ValueError(f"{where} has no {key!r}")
+    sentiment = item.setdefault("sentiment", None)
+    if sentiment is not None and not (type(sentiment) in (int, float) and math.isfinite(sentiment)):
+        raise ValueError(f"the sentiment of {where} is not a number: {str(sentiment)[:40]}")
