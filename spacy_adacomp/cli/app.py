@@ -8,6 +8,7 @@ import typer
 
 from .convert import convert
 from .evaluate import evaluate
+from .explain import explain
 from .train import CONTEXT_SETTINGS, train
 
 app = typer.Typer(
@@ -17,6 +18,7 @@ app = typer.Typer(
     rich_markup_mode=None,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
+app.command()(explain)
 app.command()(convert)
 app.command(context_settings=CONTEXT_SETTINGS)(train)
 app.command()(evaluate)

@@ -1,0 +1,134 @@
+"""The trees of a Doc or Span as the pictures show them. Scores come from the extensions."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from functools import cached_property
+
+from spacy.tokens import Doc, Span
+
+from ..pipeline import phrases, scores
+from ..pipeline.export import require_view
+from .scale import Scale, Shade
+
+
+@dataclass(eq=False)
+class Node:
+    """A word, a phrase or an idiom. Its scores are read when they are first asked for."""
+
+    span: Span
+    prefix: str
+    scale: Scale
+    children: list["Node"] = field(default_factory=list)
+    idiom: str | None = None  # its dictionary form
+
+    def walk(self) -> Iterator["Node"]:
+        """Parents first, from left to right."""
+        stack = [self]
+        while stack:
+            yield (node := stack.pop())
+            stack += reversed(node.children)
+
+    def holds(self, other: "Node") -> bool:
+        return self.span.start <= other.span.start and other.span.end <= self.span.end
+
+    @cached_property
+    def words(self) -> list["Node"]:
+        return [node for node in self.walk() if not node.children]
+
+    @cached_property
+    def probs(self) -> dict[str, float]:
+        return scores.sentiment_probs(self.span, self.prefix) or {}
+
+    @cached_property
+    def label(self) -> str:
+        return max(self.probs, key=self.probs.__getitem__)
+
+    @cached_property
+    def sentiment(self) -> float | None:
+        return scores.sentiment(self.span, self.prefix)
+
+    @property
+    def shade(self) -> Shade:
+        return self.scale.shade(self.label, self.sentiment)
+
+    @property
+    def mark(self) -> str:
+        return self.scale.mark(self.label, self.sentiment)
+
+    @cached_property
+    def compositionality(self) -> float | None:
+        return scores.compositionality(self.span, self.prefix)
+
+    @cached_property
+    def idiomaticity(self) -> float | None:
+        return scores.idiomaticity(self.span, self.prefix)
+
+    @cached_property
+    def mixture(self) -> tuple[float, ...] | None:
+        return scores.composition_weights(self.span, self.prefix)
+
+    @cached_property
+    def category(self) -> str | None:
+        return phrases.phrase_label(self.span, self.prefix)
+
+    @cached_property
+    def is_constituent(self) -> bool:
+        return bool(phrases.is_phrase(self.span, self.prefix))
+
+
+@dataclass
+class Sentence:
+    """A sentence, or the part of one that a Span holds. An idiom need not be on its tree."""
+
+    root: Node
+    idioms: list[Node]
+
+
+@dataclass
+class Passage:
+    """A Doc or Span. The node for the whole of it has no children."""
+
+    whole: Node
+    sentences: list[Sentence]
+
+
+def read_passage(item: Doc | Span, prefix: str) -> Passage:
+    doc, view = item.doc, require_view(item.doc, prefix)
+    if (selection := scores.select(item, prefix)) is None:
+        raise ValueError(
+            "Some of these words have no adacomp scores, as after joining Docs of which only "
+            "some had them. Run the component on the whole Doc."
+        )
+    labels, values = selection.fields["labels"], selection.fields["values"]
+    scale = Scale(tuple(labels), None if values is None else tuple(values))
+
+    sentences: list[Sentence] = []
+    for record, start_char, end_char in selection.pieces:
+        root = Node(view.cover(doc, start_char, end_char), prefix, scale)
+        words = [view.cover(doc, *leaf) for leaf in zip(*record.leaves, strict=True)]
+        spans = [*(phrases.phrase_nodes(root.span, prefix) or ()), *words]
+        nodes = _nest(root, {(span.start, span.end) for span in spans})
+        idioms = []
+        for row, name, accepted in record.finds:
+            span = view.cover(doc, *record.bounds[row])
+            idiom = nodes.get((span.start, span.end)) or Node(span, prefix, scale)
+            if accepted and root.holds(idiom):
+                idiom.idiom = name
+                idioms.append(idiom)
+        sentences.append(Sentence(root, idioms))
+    return Passage(Node(item[:], prefix, scale), sentences)
+
+
+def _nest(root: Node, extents: set[tuple[int, int]]) -> dict[tuple[int, int], Node]:
+    """Hang each range of tokens that lies within `root` from the smallest that holds it."""
+    nodes = {(root.span.start, root.span.end): root}
+    path = [root]
+    for start, end in sorted(extents - nodes.keys(), key=lambda extent: (extent[0], -extent[1])):
+        node = Node(root.span.doc[start:end], root.prefix, root.scale)
+        if root.holds(node):
+            while not path[-1].holds(node):
+                path.pop()
+            path[-1].children.append(node)
+            path.append(node)
+            nodes[start, end] = node
+    return nodes
