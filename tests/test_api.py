@@ -21,7 +21,10 @@ def parameters(function):
 
 
 def test_exported_names():
-    assert sorted(spacy_adacomp.__all__) == ["Parser", "doc_from_brackets", "to_brackets", "to_dict"]
+    assert set(spacy_adacomp.__all__) == {
+        *("Parser", "doc_from_brackets", "to_brackets"),
+        *("render", "to_dict"),
+    }
     assert sorted(nn.__all__) == ["Cell", "check_cell"]
 
 
@@ -31,6 +34,7 @@ def test_exported_names():
         (spacy_adacomp.to_dict, "(doc, *, prefix='')"),
         (spacy_adacomp.to_brackets, "(doc, *, prefix='')"),
         (spacy_adacomp.doc_from_brackets, "(vocab, text, *, spans_key='brackets')"),
+        (spacy_adacomp.render, "(docs, style='tree', *, page=False, jupyter=None, prefix='')"),
         (spacy_adacomp.Parser.__call__, "(self, sentences)"),
         (nn.check_cell, "(cell, *, seed=0)"),
         (nn.Cell.__init__, "(self, *, input_width, hidden_width)"),
@@ -56,7 +60,8 @@ def test_extensions():
         **dict.fromkeys(["compositionality", "phrase_nodes"], "DS"),
         **dict.fromkeys(["idiomaticity", "composition_weights", "is_phrase"], "S"),
         **dict.fromkeys(["phrase_children", "phrase_parent", "phrase_label", "phrase_vector"], "S"),
-        **dict.fromkeys(["idioms", "idiom_candidates"], "D"),
+        **dict.fromkeys(["idioms", "idiom_candidates", "key_phrases", "sentiment_shifts"], "D"),
+        "opinion": "S",
     }
 
 
