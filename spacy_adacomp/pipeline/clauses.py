@@ -2,15 +2,15 @@
 
 import weakref
 from bisect import bisect_left, bisect_right
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import groupby, pairwise
 
 from spacy.tokens import Doc, Span
 
-from ..text.closed_classes import FUNCTION_WORDS
-from ..text.cues import CLAUSE_BREAKS, JOINERS, NEGATORS
+from ..text.closed_classes import AUXILIARIES, FUNCTION_WORDS
+from ..text.cues import CLAUSE_BREAKS, NEGATORS, SUBJECT_STARTS
 from ..text.words import normalise
 from .record import Record
 from .scores import select
@@ -24,9 +24,21 @@ def polarity(sentiment: float) -> int:
     return (sentiment >= WEAK) - (sentiment <= -WEAK)
 
 
+def _centred(sentiments: list[float], values: Sequence[float]) -> list[float]:
+    """From -1 to 1. A scale with no negative values, such as stars, is neutral in the middle."""
+    low, high = min(values), max(values)
+    middle = 0 if low < 0 else (low + high) / 2
+    reach = max(middle - low, high - middle) or 1
+    return [(sentiment - middle) / reach for sentiment in sentiments]
+
+
+def _separates(word: str) -> bool:
+    return word in CLAUSE_BREAKS or not word.strip(".!?\u2014\u2013")
+
+
 def _is_content(word: str) -> bool:
-    is_punctuation = word in JOINERS or word in CLAUSE_BREAKS or not word.strip(".!?\"'-/")
-    return not (is_punctuation or word in FUNCTION_WORDS or word in NEGATORS)
+    is_function_word = word in FUNCTION_WORDS or word in NEGATORS or word in ('"', "-", "/")
+    return not (is_function_word or _separates(word))
 
 
 @dataclass(eq=False)
@@ -53,11 +65,12 @@ class Node:
         return node
 
     def span(self, doc: Doc) -> Span | None:
-        """This node or the next one up that is whole tokens, so that its scores are stored."""
-        node: Node | None = self
-        while node and node.tokens is None:
+        """A Span whose scores are stored: this node, or after a merge one above that agrees."""
+        node = self
+        while node.tokens is None and node.parent:
             node = node.parent
-        return Span(doc, *node.tokens) if node and node.tokens else None
+        agrees = node.sentiment * self.sentiment >= 0
+        return Span(doc, *node.tokens) if node.tokens and agrees else None
 
 
 class ScoredTree:
@@ -72,18 +85,22 @@ class ScoredTree:
             if self.words[index] == "-" and (not index or ends[index - 1] < start):
                 self.words[index] = "--"
         self._starts, self._ends = starts, ends
+        sentiments = _centred(record.sentiments, record.fields["values"])
         rows = [
             Node(self.between(*extent), sentiment, view.tokens(*extent))
-            for extent, sentiment in zip(record.bounds, record.sentiments, strict=True)
+            for extent, sentiment in zip(record.bounds, sentiments, strict=True)
         ]
         for before, node in pairwise(rows[: record.n_nodes]):
             node.parent = before.over(node.words)
             node.parent.children.append(node)
         self.root = rows[0]
         self.leaves = [node for node in rows[: record.n_nodes] if not node.children]
-        #: Under another parser's brackets, an idiom may be off the tree.
         self.idioms = [rows[find.row] for find in record.finds if find.accepted]
-        self._in_idiom = {index for idiom in self.idioms for index in idiom.words}
+        self._idiom_at = {index: idiom for idiom in self.idioms for index in idiom.words}
+        #: Idioms that cross a parser's bracket. Their meaning is in no node above them.
+        self._off_tree = [i for i in self.idioms if i.parent is None and i is not self.root]
+        for idiom in self._off_tree:
+            idiom.parent = self.over(idiom.words)
 
     def between(self, start_char: int, end_char: int) -> range:
         return range(bisect_right(self._ends, start_char), bisect_left(self._starts, end_char))
@@ -93,24 +110,30 @@ class ScoredTree:
         start_char, end_char = self._starts[words.start], self._ends[words.stop - 1]
         return doc.char_span(start_char, end_char, alignment_mode="expand")
 
-    def has(self, cues: frozenset[str], words: range) -> list[int]:
+    def find(self, cues: frozenset[str], words: range) -> list[int]:
         """Where these cues are. A word of an idiom is no cue."""
-        return [i for i in words if self.words[i] in cues and i not in self._in_idiom]
+        return [i for i in words if self.words[i] in cues and i not in self._idiom_at]
 
     def has_content(self, words: Iterable[int]) -> bool:
         """Is there more here than function words, negators and punctuation?"""
-        return any(i in self._in_idiom or _is_content(self.words[i]) for i in words)
+        return any(i in self._idiom_at or _is_content(self.words[i]) for i in words)
+
+    def _uncut(self, node: Node) -> Node:
+        """The node, or else the idiom that it has only a part of."""
+        for index in node.words[0], node.words[-1]:
+            if (idiom := self._idiom_at.get(index)) and not node.holds(idiom.words):
+                return idiom
+        return node
 
     def carrier(self, node: Node) -> Node | None:
         """The child that has a node's opinion, without losing a negation or cutting an idiom."""
         for child in sorted(node.children, key=lambda child: -child.strength):
             before = range(node.words.start, child.words.start)
-            edges = {child.words.start, child.words.stop} - {node.words.start, node.words.stop}
             if (
                 polarity(child.sentiment) == polarity(node.sentiment)
                 and self.has_content(child.words)
-                and not self.has(NEGATORS, before)
-                and not any(edge in idiom.words[1:] for idiom in self.idioms for edge in edges)
+                and not self.find(NEGATORS, before)
+                and self._uncut(child) is child
             ):
                 return child
         return None
@@ -118,7 +141,7 @@ class ScoredTree:
     def over(self, words: range) -> Node:
         return self.leaves[words.start].over(words)
 
-    def within(self, words: range) -> list[Node]:
+    def _within(self, words: range) -> list[Node]:
         """The largest nodes that these words are made of, in order."""
         nodes, at = [], words.start
         while at < words.stop:
@@ -130,27 +153,38 @@ class ScoredTree:
         return nodes
 
     def _is_break(self, index: int) -> bool:
-        word = self.words[index]
-        if index in self._in_idiom:
+        return index not in self._idiom_at and _separates(self.words[index])
+
+    def _are_one_clause(self, left: range, right: range) -> bool:
+        """A bare "and" joins words, unless a subject or a second verb comes after it."""
+        if self.words[left.stop : right.start] not in (["and"], ["&"]):
             return False
-        return word in CLAUSE_BREAKS or word in JOINERS or not word.strip(".!?\u2014\u2013")
+        has_two_verbs = self.find(AUXILIARIES, left) and self.find(AUXILIARIES, right)
+        return not (has_two_verbs or self.words[right.start] in SUBJECT_STARTS)
 
     @cached_property
     def clauses(self) -> list[range]:
         """The runs of words between conjunctions and punctuation."""
-        runs = groupby(range(len(self.words)), self._is_break)
-        kept = (list(run) for is_break, run in runs if not is_break)
-        return [range(run[0], run[-1] + 1) for run in kept]
+        clauses: list[range] = []
+        for is_break, group in groupby(self.root.words, self._is_break):
+            if not is_break:
+                indices = list(group)
+                run = range(indices[0], indices[-1] + 1)
+                if clauses and self._are_one_clause(clauses[-1], run):
+                    run = range(clauses.pop().start, run.stop)
+                clauses.append(run)
+        return clauses
 
     def with_negation(self, node: Node, clause: range) -> Node:
         """The lowest node that has this one and any negation before it in its clause."""
-        negators = self.has(NEGATORS, range(clause.start, node.words.start))
+        negators = self.find(NEGATORS, range(clause.start, node.words.start))
         return node.over(range(negators[0], node.words.stop)) if negators else node
 
     def verdict(self, clause: range) -> Node:
         """The node that speaks for a clause, which need not be a constituent."""
-        strongest = max(self.within(clause), key=lambda node: node.strength)
-        return self.with_negation(strongest, clause)
+        nodes = [self._uncut(node) for node in self._within(clause)]
+        nodes += [idiom for idiom in self._off_tree if idiom.words.start in clause]
+        return self.with_negation(max(nodes, key=lambda node: node.strength), clause)
 
 
 #: A record lives as long as its view, which a change to the Doc's tokens replaces.

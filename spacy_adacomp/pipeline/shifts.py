@@ -22,7 +22,7 @@ Turn = tuple[Node, range]
 def _negations(tree: ScoredTree) -> Iterator[Turn]:
     """A negator, where the opinion after it is gone from the phrase that has both."""
     for clause in tree.clauses:
-        for index in tree.has(NEGATORS, clause[:-1]):
+        for index in tree.find(NEGATORS, clause[:-1]):
             negated = tree.verdict(range(index + 1, clause.stop))
             phrase = negated.over(range(index, index + 1))
             if polarity(negated.sentiment) not in (0, polarity(phrase.sentiment)):
@@ -33,7 +33,7 @@ def _contrasts(tree: ScoredTree, previous: float) -> Iterator[Turn]:
     """A word like "but", where the nearest opinions on its two sides are opposite."""
     opinions = [(clause, tree.verdict(clause)) for clause in tree.clauses]
     opinions = [(clause, node) for clause, node in opinions if polarity(node.sentiment)]
-    for index in tree.has(CONTRASTS, tree.root.words):
+    for index in tree.find(CONTRASTS, tree.root.words):
         trigger = range(index, index + 1)
         before = [node for clause, node in opinions if clause.stop <= index]
         after = [node for clause, node in opinions if clause.start > index]
