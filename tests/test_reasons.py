@@ -136,6 +136,7 @@ def test_key_phrases_are_short_and_keep_their_negation():
     tree = "[[the [new [lunch menu]]] [[is not] [very good+5]+7]-5]-5"
     assert key_phrases(scored(tree)) == ["is not very good"]
     assert key_phrases(scored("[[it is] [a gem+8]+8]+8")) == ["gem"]
+    assert key_phrases(scored("[[again ,] [and again]]-4")) == ["again , and again"]
     assert key_phrases(scored("[we left]", "[not-5 !]-5")) == []
 
 

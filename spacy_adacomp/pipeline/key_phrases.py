@@ -9,6 +9,14 @@ MOST = 5
 SHORT, LONGEST = 4, 12
 
 
+def _opinions(tree: ScoredTree) -> list[Node]:
+    """Those of the clauses, or else one that only the whole sentence has."""
+    nodes = [node for node in map(tree.verdict, tree.clauses) if polarity(node.sentiment)]
+    if not nodes and polarity(tree.root.sentiment):
+        nodes = [tree.root]
+    return [node for node in nodes if tree.has_content(node.words)]
+
+
 def _shortened(tree: ScoredTree, node: Node) -> Node:
     """Follow the opinion down, and leave behind the function words at its edges."""
     while child := tree.carrier(node):
@@ -22,12 +30,7 @@ def _shortened(tree: ScoredTree, node: Node) -> Node:
 def key_phrases(doc: Doc, prefix: str) -> list[Span] | None:
     if (trees := scored_trees(doc, prefix)) is None:
         return None
-    nodes = [
-        _shortened(tree, node)
-        for tree in trees
-        for node in map(tree.verdict, tree.clauses)
-        if polarity(node.sentiment) and tree.has_content(node.words)
-    ]
+    nodes = [_shortened(tree, node) for tree in trees for node in _opinions(tree)]
     found: dict[str, Span] = {}
     for node in sorted(nodes, key=lambda node: -node.strength):
         if len(node.words) <= LONGEST and (span := node.span(doc)):
