@@ -6,6 +6,7 @@ from collections.abc import Sequence
 
 import typer
 
+from .annotate import annotate
 from .convert import convert
 from .evaluate import evaluate
 from .explain import explain
@@ -19,6 +20,7 @@ app = typer.Typer(
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 app.command()(explain)
+app.command()(annotate)
 app.command()(convert)
 app.command(context_settings=CONTEXT_SETTINGS)(train)
 app.command()(evaluate)

@@ -24,6 +24,12 @@ _FORMULA = re.compile(r"'*\s*[=+\-@]")
 _NEGATIVE_NUMBER = re.compile(r"-(\d+[.,]?\d*|\.\d+)([eE][+-]?\d+)?")
 
 
+def list_keys(*, phrases: bool, opinions: bool) -> list[str]:
+    """The lists that a row has."""
+    wanted = {"phrases": phrases, "opinions": opinions}
+    return [key for key in LISTS if wanted.get(key, True)]
+
+
 def kept_names(columns: Collection[str], text_column: str | None) -> dict[str, str]:
     """Each input column's name in the output. One that has a name of ours gets `input_`."""
     names: dict[str, str] = {}

@@ -4,12 +4,14 @@ import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from itertools import chain, islice
+from pathlib import PurePath
 from typing import NamedTuple
 
 from ..text.files import UNDECODED, TextFile
 from ..text.rows import Row, column_key, looks_like_json, read_json_rows
 from .delimited import Record, read_records
 
+BROKEN_CHARACTER = "it holds a broken character. Is --encoding needed?"
 _DELIMITERS = "\t,;|"
 #: The lines or rows that are read to find the header and the delimiter.
 _SAMPLE = 100
@@ -34,11 +36,42 @@ class Column(NamedTuple):
         usual = [name for name in header if column_key(re.sub(r"\(.*\)", "", name)) in keys]
         return exact or first or usual
 
+    def find(self, header: Sequence[str], place: str, hint: str = "") -> str | None:
+        """The one match. None if there is none and it is not required."""
+        found = self.matches(header)
+        if len(found) == 1 or not (found or self.required):
+            return found[0] if found else None
+        if found:
+            cause = f"{' and '.join(map(repr, found))} could each be the {self.names[0]!r} column"
+            cause += f". Choose with {self.option}" if len(set(found)) > 1 else ". Rename one"
+        else:
+            names = ", ".join(repr(name[:30]) for name in header[:20])
+            cause = f"no column {self.names[0]!r} among {names}. Name it with {self.option}{hint}"
+        raise ValueError(f"{place}: {cause}.")
+
 
 TEXT = Column(
     "--text-column",
     ("text", "review", "review text", "sentence", "comment", "content", "body", "tweet", "phrase"),
 )
+
+
+def kind_of(name: str) -> str:
+    """A file's suffix: csv for both a.csv and A.CSV.gz."""
+    return PurePath(name.lower().removesuffix(".gz")).suffix[1:]
+
+
+def is_table(file: TextFile, column: Column) -> bool:
+    """Whether a file that could be plain lines is JSON, or has a header with this column."""
+    if looks_like_json(file):
+        return True
+    try:
+        table = Table(TextFile("", [line.text for line in file.peek(_SAMPLE)]), [column])
+    except ValueError:
+        return False
+    if len(table.columns) < 2 or not (table.header_line and column.matches(table.columns)):
+        return False
+    return sum(-1 if row.problem else 1 for row in table) >= table.header_line / 2
 
 
 class Table:
@@ -50,6 +83,7 @@ class Table:
 
     Attributes:
         columns: The header's names; in JSONL, the keys of the first rows.
+        header_line: None in JSONL, and if there is no header.
     """
 
     def __init__(
@@ -62,11 +96,12 @@ class Table:
     ) -> None:
         self.file = file
         self.columns: list[str] = []
-        self._header_line: int | None = None
+        self.header_line: int | None = None
         if delimiter is not None and (len(delimiter) != 1 or delimiter in '"\r\n '):
             raise ValueError(f"A delimiter is one character, such as ';', but got {delimiter!r}.")
-        suffix = file.name.lower().removesuffix(".gz").rpartition(".")[2]
-        if delimiter is None and (suffix in ("jsonl", "ndjson") or looks_like_json(file)):
+        suffix = kind_of(file.name)
+        self.is_json = not delimiter and (suffix in ("jsonl", "ndjson") or looks_like_json(file))
+        if self.is_json:
             self._rows = self._start_json()
         else:
             self._rows = self._start_delimited(expected, delimiter or _DELIMITERS, header)
@@ -75,24 +110,23 @@ class Table:
         for row in self._rows:
             texts = (cell for cell in row.cells.values() if isinstance(cell, str))
             if row.problem is None and any(map(UNDECODED.search, texts)):
-                row = row._replace(problem="it holds a broken character. Is --encoding needed?")
+                row = row._replace(problem=BROKEN_CHARACTER)
             yield row
+
+    @property
+    def keys(self) -> list[str]:
+        """Those of a row's cells. A repeated name gets its column's number, so none is lost."""
+        return [
+            f"{name} {i + 1}" if name in self.columns[:i] else name
+            for i, name in enumerate(self.columns)
+        ]
 
     def find(self, column: Column) -> str | None:
         """This column's name in the file. None if it is absent and not required."""
-        found = column.matches(self.columns)
-        if len(found) == 1 or not (found or column.required):
-            return found[0] if found else None
-        if found:
-            cause = f"{' and '.join(map(repr, found))} could each be the {column.names[0]!r} column"
-            cause += f". Choose with {column.option}" if len(set(found)) > 1 else ". Rename one"
-        else:
-            names = ", ".join(repr(name[:30]) for name in self.columns[:20])
-            cause = f"no column {column.names[0]!r} among {names}. Name it with {column.option}"
-            cause += ", by number if you pass --no-header" if self._header_line else ""
-        if self._header_line:
-            raise ValueError(self.file.at(self._header_line, f"{cause}."))
-        raise ValueError(f"{self.file.name}: {cause}.")
+        if self.header_line:
+            place = f"{self.file.name}, line {self.header_line}"
+            return column.find(self.columns, place, ", by number if you pass --no-header")
+        return column.find(self.columns, self.file.name)
 
     def _start_json(self) -> Iterator[Row]:
         rows = read_json_rows(self.file)
@@ -125,7 +159,7 @@ class Table:
             self.file.notes.append(self.file.at(title, note))
         while self.file.peek(1)[0].number < header.line:
             next(self.file)
-        self._header_line = header.line
+        self.header_line = header.line
         names = [cell.strip() for cell in next(read_records(self.file, delimiter)).cells]
         self.columns = [name or str(number) for number, name in enumerate(names, 1)]
         while not names[-1]:
@@ -135,12 +169,9 @@ class Table:
     def _read(self, delimiter: str, names: list[str], padded_widths: set[int]) -> Iterator[Row]:
         """Rows as wide as the header, or of a width that differs only by empty cells."""
         header = list(map(column_key, names))
-        keys = [  # a repeated name gets its column's number, so that no cell is lost
-            f"{name} {i + 1}" if name in self.columns[:i] else name
-            for i, name in enumerate(self.columns)
-        ]
+        keys = self.keys
         for line, cells, problem in read_records(self.file, delimiter):
-            same_start = self._header_line and column_key(cells[0]) == header[0]
+            same_start = self.header_line and column_key(cells[0]) == header[0]
             if same_start and [column_key(cell) for cell in cells[: len(names)]] == header:
                 self.file.notes.append(self.file.at(line, "skipped a repeat of the header"))
                 continue

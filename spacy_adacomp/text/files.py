@@ -7,7 +7,7 @@ import re
 import sys
 import zlib
 from collections import deque
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, contextmanager
 from itertools import islice
 from pathlib import Path
@@ -41,11 +41,15 @@ class TextFile:
 
     Attributes:
         notes: For the user: what was guessed or passed over in reading.
+        has_bom: It began with a byte-order mark, as a spreadsheet's Unicode exports do.
+        bytes_read: How far into the file on disk the reading has come; 0 in a pipe.
     """
 
     def __init__(self, name: str, stream: Iterable[str], *, may_be_cp1252: bool = False) -> None:
         self.name = name
         self.notes: list[str] = []
+        self.has_bom = False
+        self.bytes_read: Callable[[], int] = lambda: 0
         self._lines = self._read(stream, may_be_cp1252)
         self._ahead: deque[Line] = deque()
 
@@ -101,6 +105,7 @@ def open_text(path: str | Path, encoding: str | None = None) -> Iterator[TextFil
         )
         if not hasattr(stream, "peek"):
             stream = io.BufferedReader(stream)
+        on_disk = stream
         if stream.peek(2).startswith(b"\x1f\x8b"):
             stream = stack.enter_context(gzip.GzipFile(fileobj=stream))
         try:
@@ -116,7 +121,11 @@ def open_text(path: str | Path, encoding: str | None = None) -> Iterator[TextFil
         except LookupError:
             raise ValueError(f"{encoding!r} is not an encoding. Try utf-8 or cp1252.") from None
         stack.callback(text.detach)  # standard input stays open
-        yield TextFile(name, text, may_be_cp1252=known is None)
+        file = TextFile(name, text, may_be_cp1252=known is None)
+        file.has_bom = head.startswith(tuple(_MARKS))
+        if on_disk.seekable():
+            file.bytes_read = on_disk.tell
+        yield file
 
 
 def _detect_encoding(head: bytes) -> str | None:

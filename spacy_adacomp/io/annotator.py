@@ -1,0 +1,173 @@
+"""Scoring batches of texts into rows."""
+
+import sys
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from pathlib import Path
+from typing import Any, TypeVar
+
+import numpy as np
+import torch
+from spacy.tokens import Doc, Span
+
+from ..nn.devices import find_device
+from ..pipeline import scores
+from ..pipeline.export import to_dict
+from ..pipeline.key_phrases import key_phrases
+from ..pipeline.opinions import opinion
+from ..pipeline.phrases import phrase_nodes
+from ..text.files import UNDECODED
+from .annotations import kept_names, list_keys
+from .arrow import own_types
+from .pipelines import load_pipeline
+from .terms import TermFinder
+
+T = TypeVar("T")
+
+#: These are the machine's fault, not a text's.
+_FATAL = MemoryError, OSError, ImportError, torch.cuda.OutOfMemoryError
+
+
+class Annotator:
+    """A batch callable for Ray Data, which loads its pipeline once.
+
+        dataset.map_batches(Annotator, batch_size=512, batch_format="pyarrow", compute=actors)
+
+    Args:
+        model: An installed pipeline or a folder. By default the bundled model.
+        idioms: Entries to add, as for `add_idioms`.
+        terms: Words whose mentions go into the column `opinions`.
+        phrases: Add the column `phrases`, with every constituent.
+        device: "cpu", "cuda", "cuda:N" or "mps". By default the pipeline's own.
+    """
+
+    def __init__(
+        self,
+        model: str | Path | None = None,
+        *,
+        text_column: str = "text",
+        idioms: Iterable[Mapping[str, Any]] = (),
+        terms: Iterable[str] | None = None,
+        phrases: bool = False,
+        device: str | None = None,
+    ) -> None:
+        self._scorer = RowScorer(model, idioms, terms, phrases, device)
+        self._text_column = text_column
+
+    def __call__(self, batch: Any) -> Any:
+        """The batch's columns and ours. A text that cannot be scored gets an `error`.
+
+        Returns:
+            An Arrow table with a fixed schema for an Arrow table, a DataFrame for a DataFrame,
+            and a dict of NumPy arrays for a dict of arrays or lists.
+        """
+        arrow = sys.modules.get("pyarrow")
+        is_arrow = arrow is not None and isinstance(batch, arrow.Table)
+        columns = batch.column_names if is_arrow else list(batch.keys())
+        if self._text_column not in columns:
+            raise ValueError(
+                f"The batch has no column {self._text_column!r}, only {columns}. Set `text_column`."
+            )
+        texts = batch[self._text_column]
+        rows = self._scorer.rows(texts.to_pylist() if is_arrow else list(texts))
+        names = kept_names(columns, self._text_column)
+        keys = ["sentiment", "label", *self._scorer.lists, "error"]
+        ours = {key: [row.get(key) for row in rows] for key in keys}
+        if arrow and is_arrow:
+            table, types = batch.rename_columns(list(names.values())), own_types()
+            for key, values in ours.items():
+                table = table.append_column(key, arrow.array(values, types[key]))
+            return table
+        arrays = {key: np.fromiter(values, object, len(rows)) for key, values in ours.items()}
+        arrays["sentiment"] = np.array(ours["sentiment"], dtype=float)
+        if isinstance(batch, Mapping):
+            return {names[name]: batch[name] for name in columns} | arrays
+        return batch.rename(columns=names).assign(**arrays)
+
+
+class RowScorer:
+    """A pipeline with the options that decide what a row holds."""
+
+    def __init__(
+        self,
+        model: str | Path | None,
+        idioms: Iterable[Mapping[str, Any]],
+        terms: Iterable[str] | None,
+        phrases: bool,
+        device: str | None,
+    ) -> None:
+        self.find_terms = None if terms is None else TermFinder(terms)
+        self.lists = list_keys(phrases=phrases, opinions=terms is not None)
+        self.nlp, self.pipe = load_pipeline(None if model is None else str(model))
+        self.pipe.add_idioms(idioms)
+        network = self.pipe.state.shim.network
+        if device is not None:
+            network.to(find_device(device))
+
+    def rows(self, texts: Sequence[object]) -> list[dict[str, Any]]:
+        with self.nlp.memory_zone():  # or the vocabulary would keep every new word
+            results = self.map(self.to_row, texts)
+        return [self.bad_row(r.args[0]) if isinstance(r, Exception) else r for r in results]
+
+    def map(self, function: Callable[[Doc], T], texts: Sequence[object]) -> list[T | ValueError]:
+        """For each text, the function of its Doc, or else what is wrong with the text."""
+        problems = list(map(self._check, texts))
+        good = [str(text) for text, problem in zip(texts, problems, strict=True) if not problem]
+        results = iter(self._map(function, good))
+        return [ValueError(problem) if problem else next(results) for problem in problems]
+
+    def _map(self, function: Callable[[Doc], T], texts: list[str]) -> list[T | ValueError]:
+        try:
+            docs = self.nlp.pipe(texts, batch_size=max(len(texts), 1))
+            return [function(doc) for doc, _ in zip(docs, texts, strict=True)]
+        except _FATAL:
+            raise
+        except Exception as error:
+            if len(texts) == 1:
+                return [ValueError(f"the pipeline failed: {type(error).__name__}: {error}")]
+        return [result for text in texts for result in self._map(function, [text])]
+
+    def _check(self, text: object) -> str | None:
+        if text is None or (isinstance(text, float) and np.isnan(text)):
+            return "it has no text"
+        if not isinstance(text, str):
+            return f"the text must be a string, but got {str(text)[:40]}"
+        if len(text) > self.nlp.max_length:
+            return f"the text has {len(text)} characters, and the limit is {self.nlp.max_length}"
+        return "it holds a broken character" if UNDECODED.search(text) else None
+
+    def to_row(self, doc: Doc) -> dict[str, Any]:
+        prefix = self.pipe.settings.prefix
+        row = to_dict(doc, prefix=prefix)
+        row["key_phrases"] = [_describe(span, prefix) for span in key_phrases(doc, prefix) or ()]
+        if "phrases" in self.lists:
+            row["phrases"] = [
+                _describe(span, prefix)
+                | {"compositionality": scores.compositionality(span, prefix)}
+                for span in phrase_nodes(doc, prefix) or ()
+            ]
+        if self.find_terms:
+            row["opinions"] = [_mention(span, prefix) for span in self.find_terms(doc)]
+        return row
+
+    def bad_row(self, error: str) -> dict[str, Any]:
+        return {"sentiment": None, "label": None, **{key: [] for key in self.lists}, "error": error}
+
+
+def _describe(span: Span, prefix: str) -> dict[str, Any]:
+    return _located(span) | {
+        "sentiment": scores.sentiment(span, prefix),
+        "label": scores.sentiment_label(span, prefix),
+    }
+
+
+def _located(span: Span) -> dict[str, Any]:
+    return {"text": span.text, "start": span.start_char, "end": span.end_char}
+
+
+def _mention(span: Span, prefix: str) -> dict[str, Any]:
+    phrase = opinion(span, prefix)
+    return {
+        "term": span.label_,
+        **_located(span),
+        "opinion": None if phrase is None else _describe(phrase, prefix),
+    }

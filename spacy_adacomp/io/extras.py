@@ -1,0 +1,11 @@
+"""Importing what the extra `ray` installs."""
+
+from importlib import import_module
+from typing import Any
+
+
+def require(module: str, purpose: str) -> Any:
+    try:
+        return import_module(module)
+    except ImportError:
+        raise ValueError(f'{purpose} needs an extra: pip install "spacy_adacomp[ray]"') from None

@@ -1,0 +1,123 @@
+"""Turning a chunk of the input into a chunk of the output, in whichever process."""
+
+import hashlib
+from collections.abc import Generator
+from dataclasses import dataclass, replace
+from functools import cached_property
+from importlib.metadata import version
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from spacy.tokens import Doc, DocBin
+from spacy.util import import_file
+
+from .annotations import plain
+from .annotator import RowScorer
+from .formats import Format, compress
+from .sources import Chunk, Entry, Source
+
+
+@dataclass(frozen=True)
+class Job:
+    """All that a worker needs to know. It holds no pipeline, so it is cheap to send."""
+
+    model: str | None
+    code: Path | None
+    idioms: list[dict[str, Any]]
+    terms: list[str] | None
+    phrases: bool
+    device: str | None
+    format: Format
+    gzipped: bool
+
+
+class Task(NamedTuple):
+    number: int
+    chunk: Chunk
+
+    @property
+    def digest(self) -> str:
+        return _digest(self.number, self.chunk.header, self.chunk.entries)
+
+
+class Result(NamedTuple):
+    digest: str
+    #: None if an earlier run wrote it.
+    data: bytes | None
+    rows: int
+    problems: list[str]
+    notes: list[str]
+    position: int
+
+
+def tasks(source: Source) -> Generator[Task, None, None]:
+    return (Task(number, chunk) for number, chunk in enumerate(source.chunks()))
+
+
+class Worker:
+    """Loads the job's pipeline once, and then does tasks."""
+
+    def __init__(self, job: Job) -> None:
+        if job.code is not None:
+            import_file("python_code", job.code)
+        self._job = job
+        self._scorer = RowScorer(job.model, job.idioms, job.terms, job.phrases, job.device)
+
+    @cached_property
+    def digest(self) -> str:
+        """Two workers with the same one give the same rows, on whichever device."""
+        nlp, state = self._scorer.nlp, self._scorer.pipe.state
+        return _digest(
+            version("spacy_adacomp"),
+            replace(self._job, model=None, code=None, device=None),
+            self._job.code and self._job.code.read_bytes(),
+            nlp.config.to_str(),
+            (state.shim.fingerprint, state.labels, state.values, state.idioms.changes()),
+        )
+
+    def __call__(self, task: Task) -> Result:
+        header, entries, notes, position = task.chunk
+        texts = [None if entry.problem else entry.cells["text"] for entry in entries]
+        is_docbin = self._job.format is Format.SPACY
+        scorer = self._scorer
+        with scorer.nlp.memory_zone():
+            scored = scorer.map(self._with_terms if is_docbin else scorer.to_row, texts)
+            errors = [
+                _error(entry, found) if isinstance(found, ValueError) else None
+                for entry, found in zip(entries, scored, strict=True)
+            ]
+            outcomes = zip(entries, scored, errors, strict=True)
+            if is_docbin:
+                docs = (self._doc(*outcome) for outcome in outcomes)
+                data = DocBin(store_user_data=True, docs=docs).to_bytes()
+            else:
+                rows = [self._row(*outcome) for outcome in outcomes]
+                data = self._job.format.encode(rows, header, scorer.lists, is_first=not task.number)
+        data = compress(data) if self._job.gzipped else data
+        return Result(task.digest, data, len(entries), list(filter(None, errors)), notes, position)
+
+    def _with_terms(self, doc: Doc) -> Doc:
+        if self._scorer.find_terms:
+            doc.spans["terms"] = self._scorer.find_terms(doc)
+        return doc
+
+    def _row(self, entry: Entry, row: Any, error: str | None) -> dict[str, Any]:
+        return entry.cells | (self._scorer.bad_row(error) if error else row)
+
+    def _doc(self, entry: Entry, doc: Any, error: str | None) -> Doc:
+        columns = plain(entry.cells)
+        if error:
+            doc = Doc(self._scorer.nlp.vocab)
+            doc.user_data["error"] = error
+        else:
+            del columns["text"]
+        doc.user_data["columns"] = columns
+        return doc
+
+
+def _error(entry: Entry, error: ValueError) -> str:
+    return plain(" ".join(f"{entry.place}: {entry.problem or error}".splitlines()))
+
+
+def _digest(*values: object) -> str:
+    return hashlib.blake2b(ascii(values).encode(), digest_size=16).hexdigest()

@@ -1,0 +1,80 @@
+"""The files of `--idioms` and `--terms`: a table, or one entry a line."""
+
+import re
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+from ..pipeline.idiom_list import _as_entry
+from ..text.files import UNDECODED, TextFile, open_text
+from ..text.inventory import Idiom
+from ..text.rows import Row, column_key, looks_like_json
+from .table import Column, Table, kind_of
+
+_IDIOM = Column("--idioms", ("idiom", "idioms"))
+_TERM = Column("--terms", ("term", "terms", "aspect", "feature", "keyword"))
+_COMMENT = re.compile(r"#+(\s|$)|//|```|\W*$")
+_BULLET = re.compile(r"^\s*([-*•]|\d+[.)])\s+")
+_SEPARATOR = re.compile(r"[,;|\t]")
+
+
+def read_idioms(path: Path) -> tuple[list[dict[str, Any]], list[str]]:
+    """Checked entries for `add_idioms`, and notes on the reading."""
+    entries = []
+    with open_text(path) as file:
+        for row in _rows(file, _IDIOM):
+            try:
+                entries.append(Idiom.from_entry(_as_entry(row)).to_entry())
+            except ValueError as error:
+                raise ValueError(file.at(row.line, error)) from None
+    if not entries:
+        raise ValueError(f"{file.name} has no idioms.")
+    return entries, file.notes
+
+
+def read_terms(path: Path) -> tuple[list[str], list[str]]:
+    """The terms, and notes on the reading."""
+    terms = []
+    with open_text(path) as file:
+        for row in _rows(file, _TERM, split=True):
+            term = row.get("term")
+            if row.problem or not (isinstance(term, str) and re.search(r"\w", term)):
+                raise ValueError(file.at(row.line, row.problem or f"{term!r} is not a term"))
+            if UNDECODED.search(term):
+                raise ValueError(file.at(row.line, "it holds a broken character"))
+            terms.append(" ".join(term.split()))
+    if not terms:
+        raise ValueError(f"{file.name} has no terms.")
+    return terms, file.notes
+
+
+def _rows(file: TextFile, column: Column, *, split: bool = False) -> Iterator[Row]:
+    """Rows that have the entry under the column's first name.
+
+    Args:
+        split: A line of a plain list may hold several entries.
+    """
+    key = column.names[0]
+    is_json = kind_of(file.name) in ("jsonl", "ndjson") or looks_like_json(file)
+    if is_json or _has_header(file, column):
+        table = Table(file, [column])
+        name = column_key(next(iter(column.matches(table.columns)), key))
+        for row in table:
+            cells = {key if column_key(k) == name else k: cell for k, cell in row.cells.items()}
+            yield row._replace(cells=cells)
+        return
+    for number, text in file:
+        if not _COMMENT.match(text.strip()):
+            text = _BULLET.sub("", text)
+            for item in _SEPARATOR.split(text) if split else [text]:
+                if item := item.strip().strip(',;|[]"“”').strip():
+                    yield Row(number, {key: item})
+
+
+def _has_header(file: TextFile, column: Column) -> bool:
+    """In a plain list, "feature" is an entry like any other."""
+    lines = [line.text for line in file.peek(10) if not _COMMENT.match(line.text.strip())]
+    if kind_of(file.name) in ("csv", "tsv"):
+        return any(column.matches(_SEPARATOR.split(line)) for line in lines)
+    own_names = Column(column.option, column.names[:2])
+    return any(own_names.matches(_SEPARATOR.split(line)) for line in lines[:1])
