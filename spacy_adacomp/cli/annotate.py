@@ -24,7 +24,7 @@ from ..io.outputs import Draft, Stream, is_file, open_output
 from ..io.processes import run_in_processes
 from ..io.sources import Source
 from ..io.writing import refuse_to_overwrite
-from .options import Code, Delimiter, Encoding, Model, NoHeader
+from .options import Code, Delimiter, Encoding, Lines, Model, NoHeader, TextColumn
 
 
 def annotate(
@@ -60,13 +60,8 @@ def annotate(
         Path | None,
         Option(metavar="FILE", help="Terms, one a line. Adds the opinion on each mention."),
     ] = None,
-    text_column: Annotated[
-        str | None,
-        Option(metavar="NAME", help="By default text, review, sentence or the like."),
-    ] = None,
-    lines: Annotated[
-        bool, Option("--lines", help="Each line is a text, even if the input looks like a table.")
-    ] = False,
+    text_column: TextColumn = None,
+    lines: Lines = False,
     no_header: NoHeader = False,
     delimiter: Delimiter = None,
     encoding: Encoding = None,
@@ -92,8 +87,6 @@ def annotate(
 
     adacomp annotate reviews.csv --output scored.csv --terms features.txt
     """
-    if lines and (text_column is not None or delimiter is not None or no_header):
-        raise ValueError("--lines reads no columns, so it cannot go with options for columns.")
     if n_process is not None and n_process < 1 and n_process != -1:
         raise ValueError(f"--n-process must be 1 or more, or -1, but got {n_process}.")
     source = Source(path, text_column, lines, not no_header, delimiter, encoding)

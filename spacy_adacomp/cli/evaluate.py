@@ -9,12 +9,13 @@ import typer
 from spacy.cli._util import import_code, setup_gpu
 from typer import Argument, Option
 
+from ..io.pipelines import load_pipeline
 from ..io.writing import refuse_to_overwrite, write_files
 from ..pipeline.gold import BRACKETS_KEY, EITHER, USES_KEY, has_gold
 from ..training import own_corpus
 from ..training.breakdown import measure
 from ..training.evaluation import Figures, usual_senses
-from .pipelines import load_pipeline
+from .options import Code, Model
 from .tables import print_table
 
 _PIPELINE_FILES = "config.cfg", "meta.json", "tokenizer", "*/*"
@@ -47,10 +48,7 @@ def evaluate(
             help="A .spacy file, or a folder from `adacomp convert` for its test.spacy.",
         ),
     ],
-    model: Annotated[
-        str | None,
-        Option(metavar="PIPELINE", help="A package or a folder. By default the bundled model."),
-    ] = None,
+    model: Model = None,
     gold_trees: Annotated[
         bool, Option("--gold-trees", help="Compose over the corpus's trees, not the parser's.")
     ] = False,
@@ -59,10 +57,7 @@ def evaluate(
         Option(metavar="FILE", help="Write the figures as JSON too; - prints only the JSON."),
     ] = None,
     gpu_id: Annotated[int, Option(help="The GPU to run on; -1 is the CPU.")] = -1,
-    code: Annotated[
-        Path | None,
-        Option(metavar="FILE", help="Python code that registers functions for the pipeline."),
-    ] = None,
+    code: Code = None,
 ) -> None:
     """Measure a pipeline's sentiment and idioms on a labelled corpus.
 

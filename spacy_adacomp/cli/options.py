@@ -18,6 +18,12 @@ Code = Annotated[
     Path | None,
     Option(metavar="FILE", help="Python code that registers functions for the pipeline."),
 ]
+TextColumn = Annotated[
+    str | None, Option(metavar="NAME", help="By default text, review, sentence or the like.")
+]
+Lines = Annotated[
+    bool, Option("--lines", help="Each line is a text, even if the input looks like a table.")
+]
 NoHeader = Annotated[
     bool, Option("--no-header", help="There is no header: the columns are 1, 2, 3 and so on.")
 ]

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from ..pipeline.idiom_list import _as_entry
+from ..pipeline.idiom_list import as_entry
 from ..text.files import UNDECODED, TextFile, open_text
 from ..text.inventory import Idiom
 from ..text.rows import Row, column_key, looks_like_json
@@ -24,7 +24,7 @@ def read_idioms(path: Path) -> tuple[list[dict[str, Any]], list[str]]:
     with open_text(path) as file:
         for row in _rows(file, _IDIOM):
             try:
-                entries.append(Idiom.from_entry(_as_entry(row)).to_entry())
+                entries.append(Idiom.from_entry(as_entry(row)).to_entry())
             except ValueError as error:
                 raise ValueError(file.at(row.line, error)) from None
     if not entries:

@@ -69,6 +69,10 @@ class Source:
     delimiter: str | None = None
     encoding: str | None = None
 
+    def __post_init__(self) -> None:
+        if self.lines and self._names_a_table:
+            raise ValueError("--lines reads no columns, so it cannot go with options for columns.")
+
     def files(self) -> Iterator[Path]:
         """In a folder, the text files; or if it has none, the tables."""
         if not self.path.is_dir():

@@ -16,11 +16,11 @@ def refuse_to_overwrite(inputs: Iterable[Path], outputs: Iterable[Path]) -> None
 
 def write_files(contents: Mapping[Path, bytes]) -> None:
     """Replace the files only when all have been written."""
-    drafts = {path: path.with_name(f".{path.name}.{os.getpid()}.part") for path in contents}
     for path in contents:
         if path.exists() and not path.is_file():
             raise ValueError(f"Cannot write {path}: it exists, and is not an ordinary file.")
         path.parent.mkdir(parents=True, exist_ok=True)
+    drafts = {path: path.with_name(f".{path.name}.{os.getpid()}.part") for path in contents}
     try:
         for path, draft in drafts.items():
             draft.write_bytes(contents[path])

@@ -71,7 +71,7 @@ def read_idiom_entries(path: str | Path) -> list[dict[str, Any]]:
         with open_text(path) as file:
             for row in read_json_rows(file):
                 try:
-                    entries.append(Idiom.from_entry(_as_entry(row)).to_entry())
+                    entries.append(Idiom.from_entry(as_entry(row)).to_entry())
                 except ValueError as error:
                     raise ValueError(file.at(row.line, error)) from None
     except OSError as error:
@@ -81,7 +81,7 @@ def read_idiom_entries(path: str | Path) -> list[dict[str, Any]]:
     return entries
 
 
-def _as_entry(row: Row) -> dict[str, Any]:
+def as_entry(row: Row) -> dict[str, Any]:
     """Undo what an export from a spreadsheet does: every cell a string, and some of them empty."""
     if row.problem:
         raise ValueError(row.problem)
