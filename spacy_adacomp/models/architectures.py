@@ -10,19 +10,26 @@ from ..nn.cells import Cell
 from ..nn.encoders import Encoder
 from ..nn.heads import SpanScorer
 from ..nn.network import Output, TreeNetwork
+from ..nn.sequences import SequenceLSTM
 from ..nn.switch import Switch
 from .shim import NetworkShim
 from .tok2vec import Tok2VecEncoder, begin_token_update, find_listeners, predict_tokens
 
 
 def build_tree_network(
-    encoder: Encoder, cell: Cell, switch: Switch | None = None, bracketer: SpanScorer | None = None
+    encoder: Encoder,
+    cell: Cell | SequenceLSTM,
+    switch: Switch | None = None,
+    bracketer: SpanScorer | None = None,
+    init_range: float | None = None,
 ) -> Model[Batch, Output]:
     """Wrap a network for Thinc. Its backward function takes the loss, as a mean over words.
 
     A tok2vec encoder is the model's one layer, where spaCy finds listeners and Thinc weights.
     """
-    network = TreeNetwork(encoder=encoder, cell=cell, switch=switch, bracketer=bracketer)
+    network = TreeNetwork(
+        encoder=encoder, cell=cell, switch=switch, bracketer=bracketer, init_range=init_range
+    )
     layers = [encoder.layer] if isinstance(encoder, Tok2VecEncoder) else []
     return Model("tree_network", _forward, layers=layers, shims=[NetworkShim(network)])
 

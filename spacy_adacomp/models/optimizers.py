@@ -78,7 +78,8 @@ class TorchOptimizer(Optimizer):
         # Loading, unlike assigning, puts each tensor on the device that PyTorch wants it on.
         keys = [(model_id, name) for names in by_scale.values() for name in names]
         state = {i: self._restored.pop(key) for i, key in enumerate(keys) if key in self._restored}
-        optimizer.load_state_dict(optimizer.state_dict() | {"state": state})
+        fresh = optimizer.state_dict()
+        optimizer.load_state_dict(fresh | {"state": fresh["state"] | state})
         return optimizer
 
     def get_state(self, key: tuple[int, str], parameter: nn.Parameter) -> dict[str, Tensor]:

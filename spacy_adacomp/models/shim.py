@@ -10,6 +10,7 @@ from torch import Tensor, nn
 
 from ..nn.batch import Batch, Source
 from ..nn.network import Output, TreeNetwork
+from .adagrad import AdaGrad
 from .optimizers import TorchOptimizer
 from .weights import dump_weights, fingerprint, load_weights
 
@@ -58,13 +59,8 @@ class NetworkShim(PyTorchShim):
         finally:
             self.network.eval()
 
-    def _own_modules(self) -> list[nn.Module]:
-        pretrained = self.network.encoder.pretrained
-        others = set() if pretrained is None else set(pretrained.modules())
-        return [module for module in self.network.modules() if module not in others]
-
     def set_dropout(self, rate: float) -> None:
-        for module in self._own_modules():
+        for module in self.network.own_modules():
             if isinstance(module, nn.Dropout):
                 module.p = rate
 
@@ -72,7 +68,7 @@ class NetworkShim(PyTorchShim):
         """Draw new random weights, except where the encoder brings its own."""
         self.network.start_encoder(source)
         self.network.to(self.device)
-        for module in self._own_modules():
+        for module in self.network.own_modules():
             if callable(reset_parameters := getattr(module, "reset_parameters", None)):
                 reset_parameters()
         self._fingerprint = None
@@ -83,6 +79,10 @@ class NetworkShim(PyTorchShim):
         encoder = self.network.encoder
         slow = set() if encoder.pretrained is None else set(encoder.pretrained.parameters())
         scales = {name: encoder.learn_rate_scale for name, p in parameters.items() if p in slow}
+        if not isinstance(optimizer, AdaGrad):  # no other takes a table's sparse gradient
+            for parameter in parameters.values():
+                if parameter.grad is not None and parameter.grad.is_sparse:
+                    parameter.grad = parameter.grad.to_dense()
         if isinstance(optimizer, TorchOptimizer):
             optimizer.step(self.id, parameters, scales)
             return

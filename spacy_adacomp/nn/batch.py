@@ -1,7 +1,7 @@
 """What the network is asked: sentences, and the same gathered into one batch."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import accumulate
@@ -43,16 +43,25 @@ class Sentence:
 
 
 class Source:
-    """The spaCy objects that sentences come from, for encoders that need more than words."""
+    """The spaCy objects that sentences come from, for encoders that need more than words.
 
-    def __init__(self, vocab: Any, docs: Sequence[Any]) -> None:
+    Args:
+        texts: When training starts, the words of each training text. They are read if asked for.
+    """
+
+    def __init__(self, vocab: Any, docs: Sequence[Any], texts: Iterable[list[str]] = ()) -> None:
         self.vocab = vocab
+        self._texts = texts
         self.docs = list(docs)
         #: Where each Doc starts when the tokens are numbered in one sequence; then the end.
         self.offsets = [0, *accumulate(map(len, self.docs))]
         #: (tokens, width) a tok2vec layer's output, once it has run.
         self.vectors: Tensor | None = None
         self._starts = dict(zip(map(id, self.docs), self.offsets, strict=False))
+
+    @cached_property
+    def texts(self) -> list[list[str]]:
+        return list(self._texts)
 
     def start_of(self, doc: Any) -> int:
         return self._starts[id(doc)]
@@ -78,12 +87,15 @@ class Batch:
         self.threshold = threshold
         self.source = source
         self.tokens: Ints = np.array(tokens, dtype=np.int64)
+        #: (spans, 2) the only nodes whose labels will be read, or None for all.
+        self.labelled: Ints | None = None
         self.words = [word for sentence in sentences for word in sentence.words]
         self.lengths: Ints = np.array([len(sentence.words) for sentence in sentences])
         self.offsets: Ints = self.lengths.cumsum() - self.lengths
         placed = list(zip(sentences, self.offsets.tolist(), strict=True))
         self.roots = as_rows([(at + a, at + b) for s, at in placed for a, b in s.roots])
-        self.keep = as_rows([(at + a, at + b, r) for s, at in placed for a, b, r in s.keep], 3)
+        self.keep = as_rows([keep for sentence in sentences for keep in sentence.keep], 3)
+        self.keep[:, :2] += np.repeat(self.offsets, [len(s.keep) for s in sentences])[:, None]
         self.candidates = [
             Candidate(at + c.start, at + c.end, *c[2:]) for s, at in placed for c in s.candidates
         ]

@@ -56,6 +56,8 @@ class TreeLSTM(Cell[LSTMState]):
             raise ValueError(
                 f"The cell has hidden_width={hidden_width}, but its update has {update.width}."
             )
+        if update.reads_tags:
+            raise ValueError("A pool with `tags` needs the RNN cell, but got a TreeLSTM.")
         self.word = nn.Linear(input_width, 3 * hidden_width)
         self.gates = nn.Linear(2 * hidden_width, 4 * hidden_width)
         self.update = update

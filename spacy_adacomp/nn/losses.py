@@ -46,9 +46,14 @@ def _flat(batch: Batch, spans: Sequence[tuple[int, int, int]]) -> Ints:
     return rows[:, 1:] + batch.offsets[rows[:, :1]]
 
 
-def _nodes(batch: Batch, output: Output, spans: Sequence[tuple[int, int, int]]) -> Ints:
+def labelled_spans(batch: Batch, labels: Sequence[Label]) -> Ints:
+    """(pieces, 2) in the batch's numbering of words."""
+    return _flat(batch, [piece for label in labels for piece in label.pieces])
+
+
+def _nodes(output: Output, spans: Ints) -> Ints:
     forest = output.forest
-    return find_spans(_flat(batch, spans), np.stack([forest.starts, forest.ends], axis=1))
+    return find_spans(spans, np.stack([forest.starts, forest.ends], axis=1))
 
 
 def compute_losses(
@@ -74,7 +79,7 @@ def label_loss(
     batch: Batch, output: Output, labels: Sequence[Label], values: Sequence[float] | None
 ) -> Tensor:
     """The sum of -weight * log P(classes). Sentences combine as they do in a Doc's score."""
-    nodes = _nodes(batch, output, [piece for label in labels for piece in label.pieces])
+    nodes = _nodes(output, labelled_spans(batch, labels))
     probs = take(output.logits, nodes.clip(min=0)).softmax(dim=1)
     share = probs.new_tensor(nodes >= 0)  # a labelled span may have lost to one that crosses it
     if values is not None:
@@ -82,8 +87,8 @@ def label_loss(
 
     owners = np.repeat(np.arange(len(labels)), [len(label.pieces) for label in labels])
     allowed = np.zeros((len(labels), probs.shape[1]), dtype=np.float32)
-    for row, label in zip(allowed, labels, strict=True):
-        row[list(label.classes)] = 1
+    rows = np.repeat(np.arange(len(labels)), [len(label.classes) for label in labels])
+    allowed[rows, [number for label in labels for number in label.classes]] = 1
     right = (probs * probs.new_tensor(allowed[owners])).sum(dim=1)
     index = torch.from_numpy(owners).to(probs.device)
     total = probs.new_zeros(len(labels)).index_add(0, index, share)
@@ -121,7 +126,7 @@ def switch_losses(
     """
     logits, forest = output.switch_logits, output.forest
     assert logits is not None
-    nodes = _nodes(batch, output, list(uses))
+    nodes = _nodes(output, _flat(batch, list(uses)))
     on_uses = binary_cross_entropy_with_logits(
         take(logits, nodes.clip(min=0)),
         logits.new_tensor(list(uses.values())),

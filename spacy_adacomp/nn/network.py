@@ -9,15 +9,19 @@ from numpy.typing import NDArray
 from torch import Tensor, nn
 
 from ..trees.chart import Chart
-from ..trees.forest import Forest, as_rows
-from .batch import Batch, Source, take
+from ..trees.forest import Forest, Ints, as_rows, find_spans
+from ..trees.given import given_forest
+from .batch import Batch, Source, send, take
 from .cells import Cell
 from .encoders import Encoder
 from .heads import Classifier, SpanScorer
 from .memory import IdiomMemory, Recall
+from .sequences import SequenceLSTM
 from .sized import Projection
 from .sweep import sweep
 from .switch import Switch, Switched
+from .tables import PhraseMemory, Table
+from .vector_cells import RNN, MatrixVectorRNN, Vector
 
 
 @dataclass
@@ -40,17 +44,27 @@ class TreeNetwork(nn.Module):
 
     Without a `bracketer`, whatever the constraints leave open branches to the right.
     An encoder whose width is not the cell's `input_width` is followed by a projection.
+
+    Args:
+        init_range: Draw the weights uniformly within this distance of 0, not as each layer
+            would. Tables, an idiom memory and a pretrained encoder keep their own start.
     """
 
     def __init__(
         self,
         *,
         encoder: Encoder,
-        cell: Cell[Any],
+        cell: Cell[Any] | SequenceLSTM,
         switch: Switch | None,
         bracketer: SpanScorer | None,
+        init_range: float | None = None,
     ) -> None:
         super().__init__()
+        if switch is not None and isinstance(cell, SequenceLSTM):
+            raise ValueError("A SequenceLSTM composes no children, so `switch` must be null.")
+        if init_range is not None and not init_range > 0:
+            raise ValueError(f"`init_range` must be null or over 0, but got {init_range}.")
+        self.init_range = init_range
         self.encoder = encoder
         fits = encoder.width == cell.input_width
         self.projection = None if fits else Projection(width=cell.input_width)
@@ -72,12 +86,37 @@ class TreeNetwork(nn.Module):
 
     @property
     def memory(self) -> IdiomMemory | None:
-        return self.switch.memory if self.switch is not None else None
+        memory = self.switch.memory if self.switch is not None else None
+        return memory if isinstance(memory, IdiomMemory) else None
 
     def start_encoder(self, source: Source) -> None:
         self.encoder.start(source)
         if self.projection is not None:
             self.projection.start(self.encoder.width)
+
+    def own_modules(self, *, but: nn.Module | None = None) -> list[nn.Module]:
+        """The modules outside a pretrained encoder."""
+        parts = [part for part in (self.encoder.pretrained, but) if part is not None]
+        others = {module for part in parts for module in part.modules()}
+        return [module for module in self.modules() if module not in others]
+
+    def finish_start(self, source: Source) -> None:
+        """The last step of starting afresh, once each layer has drawn its own weights."""
+        if self.init_range is not None:
+            for module in self.own_modules(but=self.memory):
+                for parameter in () if isinstance(module, Table) else module.parameters(False):
+                    nn.init.uniform_(parameter, -self.init_range, self.init_range)
+        if isinstance(self.cell, RNN | MatrixVectorRNN):
+            self.cell.lean_to_mean()
+        if self.switch is not None and isinstance(memory := self.switch.memory, PhraseMemory):
+            table = next((m for m in self.encoder.modules() if isinstance(m, Table)), None)
+
+            def embed(words: list[str]) -> Tensor:
+                if table is None:
+                    return torch.zeros(len(words), memory.width)
+                return table(table.find(words))
+
+            memory.start(source.texts, self.switch.max_length, embed)
 
     def forward(self, batch: Batch) -> Output:
         words = self.encoder(batch)
@@ -97,15 +136,16 @@ class TreeNetwork(nn.Module):
             for start, end in batch.candidate_spans[accepted].tolist()
         ]
         keep = np.concatenate([batch.keep, as_rows(idioms, 3)])
-        widest = np.diff(batch.roots).max(initial=1)
-        forest = Forest.grow(batch.roots, Chart(scores, batch.lengths, keep, widest).split)
+        forest = given_forest(batch.roots, batch.lengths, keep[:, :2])
+        if forest is None:
+            widest = np.diff(batch.roots).max(initial=1)
+            forest = Forest.grow(batch.roots, Chart(scores, batch.lengths, keep, widest).split)
 
-        if self.switch is None:
-            state, switch_logits, alpha = (
-                sweep(forest, self._leaves(forest, words), self.cell),
-                None,
-                None,
-            )
+        switch_logits = alpha = None
+        if isinstance(self.cell, SequenceLSTM):
+            state = _read_nodes(self.cell, forest, words, batch.labelled)
+        elif self.switch is None:
+            state = sweep(forest, self._leaves(forest, words), self.cell)
         else:
             state, switch_logits, alpha = self._sweep(batch, forest, words, recall, verdicts)
         return Output(
@@ -121,6 +161,7 @@ class TreeNetwork(nn.Module):
         )
 
     def _leaves(self, forest: Forest, words: Tensor) -> Any:
+        assert isinstance(self.cell, Cell)
         return self.cell.leaf(take(words, forest.starts[: forest.n_leaves]))
 
     def _sweep(
@@ -131,11 +172,12 @@ class TreeNetwork(nn.Module):
         recall: Recall | None,
         verdicts: NDArray[np.float32],
     ) -> Switched:
-        assert self.switch is not None
+        assert self.switch is not None and isinstance(self.cell, Cell)
         return self.switch.sweep(
             self.cell,
             forest,
             self._leaves(forest, words),
+            words=batch.words,
             candidates=forest.find(batch.candidate_spans),
             recall=recall,
             verdicts=verdicts,
@@ -159,8 +201,21 @@ class TreeNetwork(nn.Module):
         return verdicts
 
     def _mixture(self, forest: Forest, state: Any) -> Tensor | None:
+        if not isinstance(self.cell, Cell):
+            return None
         left, right = (type(state)(*(take(f, rows) for f in state)) for rows in forest.children.T)
         return self.cell.mixture(left, right)
+
+
+def _read_nodes(lstm: SequenceLSTM, forest: Forest, words: Tensor, wanted: Ints | None) -> Any:
+    """The states of the nodes among `wanted`. The others, which would cost a run each, are 0."""
+    spans = np.stack([forest.starts, forest.ends], axis=1)
+    nodes = np.flatnonzero(find_spans(spans, spans if wanted is None else wanted) >= 0)
+    if not len(nodes):
+        return Vector(words.new_zeros(len(forest), lstm.hidden_width))
+    read = lstm(words, *spans[nodes].T)
+    hidden = read.new_zeros(len(forest), lstm.hidden_width)
+    return Vector(hidden.index_copy(0, send(nodes, read.device), read))
 
 
 def resolve(batch: Batch, verdicts: NDArray[np.float32]) -> list[int]:

@@ -1,5 +1,6 @@
 """The compositional switch of Liu et al. (2017)."""
 
+from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -12,6 +13,7 @@ from .batch import take
 from .cells import Cell, State
 from .memory import IdiomMemory, Recall
 from .sweep import sweep
+from .tables import PhraseMemory
 
 
 class Notes(NamedTuple):
@@ -36,12 +38,17 @@ class Switch(nn.Module):
         Equation 7:      alpha = sigmoid(v . tanh(W_s [h_l; h_r; h_n] + evidence))
         Equation 8:      h = alpha h_n + (1 - alpha) h_c
 
-    `M[k]` and `evidence` come from the memory, for a candidate. An idiom with a valence
-    leaves out the W term. A memory cell `c` is mixed like `h`, or it would carry the
-    literal meaning upward. Alpha is 0 for an ordinary phrase of over `max_length` words.
+    Alpha is 0 for an ordinary phrase of over `max_length` words.
 
     Args:
         supervised: Alpha learns from labelled uses alone, and not from sentiment.
+        memory: With none, h_n is equation 6 alone (the paper's CM). With a `PhraseMemory`,
+            h_n = M[k] (its RM), and alpha is 0 for a phrase that has no row. An
+            `IdiomMemory` gives `M[k]` and `evidence` for a candidate, and an idiom with
+            a valence leaves out the W term.
+        mix_cell: A memory cell `c` is mixed like `h`, or it would carry the literal
+            meaning upward. The paper leaves it.
+        bias: Equation 7 gets bias terms. The paper has none.
     """
 
     def __init__(
@@ -51,10 +58,17 @@ class Switch(nn.Module):
         switch_width: int,
         max_length: int,
         supervised: bool,
-        memory: IdiomMemory | None,
+        memory: IdiomMemory | PhraseMemory | None,
+        mix_cell: bool = True,
+        bias: bool = True,
     ) -> None:
         super().__init__()
-        if memory and (memory.hidden_width, memory.switch_width) != (hidden_width, switch_width):
+        if isinstance(memory, PhraseMemory) and memory.width != hidden_width:
+            raise ValueError(
+                f"The switch has hidden_width={hidden_width}, but its memory has {memory.width}."
+            )
+        widths = hidden_width, switch_width
+        if isinstance(memory, IdiomMemory) and (memory.hidden_width, memory.switch_width) != widths:
             raise ValueError(
                 f"The switch has hidden_width={hidden_width} and switch_width={switch_width}, "
                 f"but its memory has {memory.hidden_width} and {memory.switch_width}."
@@ -62,24 +76,28 @@ class Switch(nn.Module):
         self.hidden_width, self.switch_width = hidden_width, switch_width
         self.max_length = max_length
         self.supervised = supervised
+        self.mix_cell = mix_cell
         self.memory = memory
-        self.whole = nn.Linear(2 * hidden_width, hidden_width)
-        self.hidden = nn.Linear(3 * hidden_width, switch_width)
-        self.output = nn.Linear(switch_width, 1)
+        retrieves = isinstance(memory, PhraseMemory)
+        self.whole = None if retrieves else nn.Linear(2 * hidden_width, hidden_width)
+        self.hidden = nn.Linear(3 * hidden_width, switch_width, bias=bias)
+        self.output = nn.Linear(switch_width, 1, bias=bias)
 
     def forward(
         self, left: Any, right: Any, composed: Any, notes: Notes
     ) -> tuple[Any, Tensor, Tensor]:
         """The parents' states, the logits and the alphas, for one level."""
         children = torch.cat([left.h, right.h], dim=1)
-        whole = notes.meaning + (1 - notes.rated) * self.whole(children)
-        h_n = whole.tanh()
+        whole = h_n = notes.meaning
+        if self.whole is not None:
+            whole = whole + (1 - notes.rated) * self.whole(children)
+            h_n = whole.tanh()
         hidden = self.hidden(torch.cat([children, h_n], dim=1)) + notes.evidence
         logit = self.output(hidden.tanh()).to(h_n.dtype)
         alpha = logit.detach().sigmoid() if self.supervised else logit.sigmoid()
         alpha = alpha.where(notes.fixed.isnan(), notes.fixed)
         mixed = {"h": alpha * h_n + (1 - alpha) * composed.h}
-        if hasattr(composed, "c"):
+        if self.mix_cell and hasattr(composed, "c"):
             mixed["c"] = alpha * whole + (1 - alpha) * composed.c
         return composed._replace(**mixed), logit, alpha
 
@@ -89,6 +107,7 @@ class Switch(nn.Module):
         forest: Forest,
         leaves: State,
         *,
+        words: Sequence[str],
         candidates: Ints,
         recall: Recall | None,
         verdicts: NDArray[np.float32],
@@ -102,7 +121,6 @@ class Switch(nn.Module):
         phrases = slice(forest.n_leaves, None)
         rows = candidates[phrases]
         eligible = (rows >= 0) | ((forest.ends - forest.starts)[phrases] <= self.max_length)
-        fixed = np.where(eligible, np.append(verdicts, np.nan)[rows], 0)
 
         blank = self.output.weight.new_zeros
         blanks = blank(1, self.hidden_width), blank(1, 1), blank(1, self.switch_width)
@@ -110,6 +128,12 @@ class Switch(nn.Module):
             known = [row.expand(len(rows), -1) for row in blanks]
         else:
             known = [take(torch.cat(pair), rows + 1) for pair in zip(blanks, recall, strict=True)]
+        if isinstance(self.memory, PhraseMemory):
+            entries = np.full(len(rows), -1)
+            extents = forest.starts[phrases][eligible], forest.ends[phrases][eligible]
+            entries[eligible] = self.memory.find_spans(words, *extents)
+            known[0], eligible = self.memory(entries), entries >= 0
+        fixed = np.where(eligible, np.append(verdicts, np.nan)[rows], 0)
         known.append(torch.from_numpy(fixed).to(blanks[0]).unsqueeze(1))
 
         sizes = forest.level_sizes[1:]

@@ -79,11 +79,13 @@ def judge(model: Model, state: ModelState, spans: Sequence[Span]) -> list[float]
     return alphas
 
 
-def make_batch(plans: Sequence[Plan], source: Source, threshold: float = 0.5) -> Batch:
-    """`source` must hold the plans' Docs."""
+def make_batch(
+    plans: Sequence[Plan], docs: Sequence[Doc], source: Source, threshold: float = 0.5
+) -> Batch:
+    """`docs` has each plan's Doc, which `source` must hold."""
     tokens = []
-    for plan in plans:
-        first, end = source.start_of(plan.layout.doc), plan.offset + len(plan.sentence.words)
+    for plan, doc in zip(plans, docs, strict=True):
+        first, end = source.start_of(doc), plan.offset + len(plan.sentence.words)
         tokens += [first + token for token in plan.layout.tokens[plan.offset : end]]
     sentences = [plan.sentence for plan in plans]
     return Batch(sentences, threshold=threshold, source=source, tokens=tokens)
@@ -124,7 +126,8 @@ def _run(
     source = Source(state.vocab, list(dict.fromkeys(plan.layout.doc for plan in plans)))
     for indices in by_length(plans):
         own = [plans[index] for index in indices]
-        batch = make_batch(own, source, state.settings.idiom_threshold)
+        docs = [plan.layout.doc for plan in own]
+        batch = make_batch(own, docs, source, state.settings.idiom_threshold)
         yield indices, batch, model.predict(batch)
 
 

@@ -16,7 +16,8 @@ from thinc.api import Model, Optimizer, set_dropout_rate
 
 from ..models.architectures import skip_update
 from ..nn.batch import Source
-from ..nn.losses import compute_losses
+from ..nn.losses import compute_losses, labelled_spans
+from ..nn.sequences import SequenceLSTM
 from ..text.layout import Layout
 from . import annotation, extensions, gold, phrases, scores
 from .record import Record, record_key, stored_keys
@@ -169,8 +170,8 @@ class AdaComp(TrainablePipe):
             places = place_labels(labels, label_values, references, self.pipe, self.settings.prefix)
             self.state.relabel(labels, label_values, places)
         else:
-            sample = [eg.predicted for eg in examples[:10]]
-            self._state.start(labels, label_values, word_table, idioms, sample)
+            docs = [eg.predicted for eg in examples]
+            self._state.start(labels, label_values, word_table, idioms, docs)
         self._has_seen_gold = True
 
     def update(
@@ -186,7 +187,16 @@ class AdaComp(TrainablePipe):
         examples = list(examples)
         validate_examples(examples, "AdaComp.update")
         state = self.state
-        aligner = gold.Aligner(state.labels, state.values, state.idioms.inventory, self.settings)
+        network = state.shim.network
+        switch = network.switch if network.switch and network.switch.supervised else None
+        aligner = gold.Aligner(
+            state.labels,
+            state.values,
+            state.idioms.inventory,
+            self.settings,
+            uses=switch is not None,
+            stand_ins=network.memory is not None,
+        )
         for example in examples:
             if gold.has_gold(example.reference):
                 aligner.add(example)
@@ -205,12 +215,15 @@ class AdaComp(TrainablePipe):
         set_dropout_rate(self.model, drop)
         state.shim.set_dropout(drop)
         state.shim.mixed_precision = self.settings.mixed_precision
-        batch = annotation.make_batch(aligner.plans, source)
+        batch = annotation.make_batch(aligner.plans, aligner.docs, source)
+        weights, targets = LOSS_WEIGHTS | self.settings.loss_weights, aligner.targets
+        if not weights["phrases"]:
+            targets.labels = [label for label in targets.labels if label.whole]
+        if isinstance(network.cell, SequenceLSTM):
+            batch.labelled = labelled_spans(batch, targets.labels)
         output, backprop = self.model.begin_update(batch)
-        switch = state.shim.network.switch
-        max_length = switch.max_length if switch is not None and switch.supervised else 0
-        parts = compute_losses(batch, output, aligner.targets, state.values, max_length)
-        weights = LOSS_WEIGHTS | self.settings.loss_weights
+        max_length = 0 if switch is None else switch.max_length
+        parts = compute_losses(batch, output, targets, state.values, max_length)
         weighted = (weights[name] * part for name, part in parts.items())
         loss = sum(weighted, output.logits.new_zeros(())) / len(batch.words)
         backprop(loss)

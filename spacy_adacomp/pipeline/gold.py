@@ -1,9 +1,11 @@
 """Gold annotation: how a reference Doc holds it, and its alignment by characters."""
 
+import copy
 import random
 from bisect import bisect_right
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
+from weakref import WeakKeyDictionary
 
 from spacy.tokens import Doc
 from spacy.training import Example
@@ -39,6 +41,20 @@ class GoldLabel(NamedTuple):
     weight: float
 
 
+class _Alignment(NamedTuple):
+    depends_on: object
+    plans: list[Plan]
+    targets: Targets
+
+
+_SETTLED: WeakKeyDictionary[Doc, _Alignment | None] = WeakKeyDictionary()
+
+
+def settle(reference: Doc) -> None:
+    """Promise that this Doc's gold will not change, so that each epoch need not align it again."""
+    _SETTLED.setdefault(reference, None)
+
+
 def has_gold(reference: Doc) -> bool:
     return any(reference.spans.get(key) for key in (SENTIMENT_KEY, BRACKETS_KEY, USES_KEY))
 
@@ -51,7 +67,12 @@ def gold_labels(reference: Doc) -> Iterator[GoldLabel]:
 
 
 class Aligner:
-    """Gathers examples into the plans and targets of one batch."""
+    """Gathers examples into the plans and targets of one batch.
+
+    Args:
+        uses: Whether the network learns from labelled uses of idioms.
+        stand_ins: Whether it has a memory for idioms' valences.
+    """
 
     def __init__(
         self,
@@ -59,15 +80,52 @@ class Aligner:
         values: list[float] | None,
         inventory: Inventory,
         settings: Settings,
+        *,
+        uses: bool = True,
+        stand_ins: bool = True,
     ) -> None:
+        self.uses, self.stand_ins = uses, stand_ins
         self.classes = {label: index for index, label in enumerate(labels)}
         self.values = values
         self.inventory = inventory
         self.settings = settings
         self.plans: list[Plan] = []
+        self.docs: list[Doc] = []  # for each plan, which may have been made from an earlier copy
         self.targets = Targets()
 
     def add(self, example: Example) -> None:
+        reference = example.reference
+        # Uses and stand-ins are drawn at random, and a parser may read anything on the Doc.
+        repeatable = not (self.uses or self.stand_ins) and reference.spans.get(BRACKETS_KEY)
+        if repeatable and reference in _SETTLED:
+            self._extend(self._align_once(example))
+        else:
+            self._align(example)
+        self.docs += [example.predicted] * (len(self.plans) - len(self.docs))
+
+    def _align_once(self, example: Example) -> _Alignment:
+        tokens = example.predicted.to_array(["ORTH", "SPACY", "SENT_START"]).tobytes()
+        depends_on = tokens, tuple(self.classes), self.inventory
+        alignment = _SETTLED[example.reference]
+        if alignment is None or alignment.depends_on != depends_on:
+            alone = copy.copy(self)
+            alone.plans, alone.targets = [], Targets()
+            alone._align(example)
+            alignment = _Alignment(depends_on, alone.plans, alone.targets)
+            _SETTLED[example.reference] = alignment
+        return alignment
+
+    def _extend(self, alignment: _Alignment) -> None:
+        first = len(self.plans)
+        self.plans += alignment.plans
+        self.targets.labels += [
+            Label([(first + index, a, b) for index, a, b in pieces], classes, weight, whole)
+            for pieces, classes, weight, whole in alignment.targets.labels
+        ]
+        for index, brackets in alignment.targets.brackets.items():
+            self.targets.brackets[first + index] = brackets
+
+    def _align(self, example: Example) -> None:
         reference, layout = example.reference, Layout(example.predicted)
         if layout.text.rstrip() != reference.text.rstrip():
             raise ValueError(
@@ -104,7 +162,7 @@ class Aligner:
             for index, start, end in pieces(layout.exactly(start_char, end_char)):
                 self.targets.brackets.setdefault(index, []).append((start, end))
                 self.plans[index].sentence.idiom_rank = Rank.IDIOM
-        for span in reference.spans.get(USES_KEY, ()):
+        for span in reference.spans.get(USES_KEY, ()) if self.uses else ():
             found = pieces(layout.exactly(span.start_char, span.end_char))
             if len(found) == 1 and found[0][2] - found[0][1] > 1:
                 self._add_use(*found[0], span.id_, span.label_)
@@ -160,7 +218,7 @@ class Aligner:
             sentence.roots.insert(0, (0, len(sentence.words)))
             kept = {keep[:2] for keep in sentence.keep}
             sentence.keep += [(start, end, Rank.BRACKET) for start, end in extents - kept]
-        if self.values is not None and random.random() < _STAND_IN_RATE:
+        if self.stand_ins and self.values is not None and random.random() < _STAND_IN_RATE:
             self._add_stand_in(labels, self.values)
 
     def _add_stand_in(self, labels: Sequence[Label], values: list[float]) -> None:

@@ -19,6 +19,7 @@ from ..models.architectures import get_shim
 from ..nn.batch import Source
 from ..nn.devices import MissingDevice, find_device
 from ..nn.word_table import WordTable
+from ..text.layout import Layout
 from .idiom_list import IdiomList, read_idiom_entries
 from .relabeling import restart_classifier
 from .settings import Settings, values_in_order
@@ -120,20 +121,22 @@ class ModelState:
         label_values: Mapping[str, float] | None,
         word_table: Path | None,
         idioms: Path | None,
-        sample: Sequence[Doc] = (),
+        docs: Sequence[Doc] = (),
     ) -> None:
-        """Begin with random weights. A tok2vec layer finds its shapes from `sample`."""
+        """Begin with random weights. Some parts find their shapes from the training `docs`."""
         self._move_to_device()
         network = self.shim.network
         entries = list(srsly.read_jsonl(idioms)) if idioms is not None else []
         forms = [entry["idiom"] for entry in entries]
         # Bad labels or a bad encoder must be found while the present model is still whole.
         values_in_order(labels, self.settings.label_values or label_values)
-        self.shim.reset(Source(self.vocab, sample))
+        source = Source(self.vocab, docs[:10], (Layout(doc).words for doc in docs))
+        self.shim.reset(source)
         self._describe(labels, label_values, forms)
         network.classifier.start(len(labels))
         if network.memory is not None:
             network.memory.start([entry.get("sentiment") for entry in entries])
+        network.finish_start(source)
         for module in network.modules():
             if isinstance(module, WordTable) and word_table is not None:
                 module.load_state_dict(safetensors.torch.load_file(word_table))

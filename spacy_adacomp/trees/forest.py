@@ -1,8 +1,9 @@
 """A batch of binary trees, numbered so that each height is one slice."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import chain
 
 import numpy as np
 from numpy.typing import NDArray
@@ -92,6 +93,6 @@ def find_spans(wanted: Ints, spans: Ints) -> Ints:
     return np.where(keys[rows] == queries, rows, -1)
 
 
-def as_rows(rows: object, width: int = 2) -> Ints:
+def as_rows(rows: Iterable[Iterable[int]], width: int = 2) -> Ints:
     """A list of integer tuples as an array, which has the right shape when empty too."""
-    return np.array(rows, dtype=np.int64).reshape(-1, width)
+    return np.fromiter(chain.from_iterable(rows), dtype=np.int64).reshape(-1, width)

@@ -1,0 +1,78 @@
+"""AdaGrad with an L2 penalty for each group of parameters, as both papers train."""
+
+from collections.abc import Iterable, Mapping
+from functools import partial
+
+import torch
+from torch import nn
+
+from .optimizers import TorchOptimizer
+
+GROUPS = "tables", "composition", "selector", "classifier"
+
+
+def group_of(name: str) -> str:
+    """The group of one of a tree network's parameters."""
+    if name.endswith(".rows"):
+        return "tables"
+    if name.startswith("classifier."):
+        return "classifier"
+    selects = ".selector." in name or name.startswith(("switch.hidden.", "switch.output."))
+    return "selector" if selects else "composition"
+
+
+class AdaGrad(TorchOptimizer):
+    """PyTorch's AdaGrad on the loss plus sum(lambda * |theta|^2): Dong et al., equation 11.
+
+    A row of a word or phrase table is penalised and stepped only by batches that use it.
+
+    Args:
+        l2: Lambda for every group, or for some of `GROUPS` by name.
+        table_scale: The tables' learning rate as a share of `learn_rate`.
+        initial_sum: What the sums of squared gradients start from. With 0, a weight's
+            first step has the size of `learn_rate` however small its gradient is.
+    """
+
+    def __init__(
+        self,
+        learn_rate: float | Iterable[float] = 0.05,
+        l2: float | dict[str, float] = 0.0,
+        table_scale: float = 1.0,
+        initial_sum: float = 0.0,
+    ) -> None:
+        self.penalties = l2 if isinstance(l2, dict) else dict.fromkeys(GROUPS, l2)
+        if not all(name in GROUPS and value >= 0 for name, value in self.penalties.items()):
+            raise ValueError(
+                f"AdaGrad's `l2` must be a number from 0 up, or such numbers for any of "
+                f"{', '.join(GROUPS)}, but got {l2}."
+            )
+        if not (table_scale >= 0 and initial_sum >= 0):
+            raise ValueError(
+                "AdaGrad needs table_scale >= 0 and initial_sum >= 0, "
+                f"but got {table_scale} and {initial_sum}."
+            )
+        self.table_scale = table_scale
+        make = partial(torch.optim.Adagrad, initial_accumulator_value=initial_sum)
+        super().__init__(make, learn_rate, grad_clip=0.0, use_averages=False)
+
+    @torch.no_grad()
+    def step(
+        self,
+        model_id: int,
+        parameters: Mapping[str, nn.Parameter],
+        scales: Mapping[str, float] | None = None,
+    ) -> None:
+        scales = dict(scales or {})
+        for name, parameter in parameters.items():
+            if (group := group_of(name)) == "tables":
+                scales[name] = self.table_scale
+            if parameter.grad is None or not (penalty := self.penalties.get(group)):
+                continue
+            if parameter.grad.is_sparse:
+                parameter.grad = gradient = parameter.grad.coalesce()
+                rows = parameter.index_select(0, gradient.indices()[0])
+                gradient.values().add_(rows, alpha=2 * penalty)
+            else:
+                parameter.grad.add_(parameter, alpha=2 * penalty)
+        with torch.sparse.check_sparse_tensor_invariants(False):  # or PyTorch warns
+            super().step(model_id, parameters, scales)
