@@ -14,6 +14,10 @@ vars:
   # A pipeline with word vectors: `spacy download en_core_web_lg`.
   vectors: "en_core_web_lg"
   version: "0.1.0"
+  # For `finetune`: any file that `adacomp convert` reads, and its two columns.
+  file: "work/editorials/first-half.csv"
+  text_column: "text"
+  label_column: "label"
   step: "python -m spacy_adacomp.training"
   raw: "https://raw.githubusercontent.com"
   sst: "neulab/dynet-benchmark/b23f01f6f3c5386f67c9a355d9b25d72deb03ced/data/trees"
@@ -126,6 +130,29 @@ commands:
     deps: [work/model]
     outputs: [spacy_adacomp/bundled/model.safetensors]
 
+  - name: finetune
+    help: "Adapt the bundled model to vars.file, and score it before and after on a held-out tenth"
+    script:
+      - "${vars.step} editorials ${vars.data} corpus/checksums.txt work/editorials --needed-for '${vars.file}'"
+      - >-
+        adacomp convert '${vars.file}' work/finetune/corpus --seed ${vars.seed}
+        --text-column '${vars.text_column}' --label-column '${vars.label_column}'
+      - >-
+        adacomp train work/finetune/corpus work/finetune/model --gpu-id ${vars.gpu}
+        --system.seed ${vars.seed} --components.adacomp.mixed_precision '${vars.mixed_precision}'
+      - "${vars.step} compare work/finetune/model/model-best work/metrics/finetune.json work/finetune/corpus/test.spacy"
+    outputs: [work/finetune/model/model-best, work/metrics/finetune.json]
+    no_skip: true
+
+  - name: evaluate-finetune
+    help: "After `finetune` on the editorials: score their second half, SST's brackets and MAGPIE"
+    script:
+      - >-
+        ${vars.step} compare work/finetune/model/model-best work/metrics/editorials.json
+        work/editorials/second-half.spacy work/corpus/test/sst.spacy work/corpus/test/magpie.spacy
+    deps: [work/finetune/model/model-best, work/editorials, work/corpus, spacy_adacomp/bundled]
+    outputs: [work/metrics/editorials.json]
+
   - name: convert-unseen
     help: "Write corpora without the dev and test idioms of MAGPIE's type-based split"
     script:
@@ -134,12 +161,12 @@ commands:
     outputs: [work/unseen/corpus]
 
   - name: train-unseen
-    help: "Train a model from nothing on those corpora"
+    help: "Train a model from nothing on those corpora, for half as long"
     script:
       - >-
-        python -m spacy train configs/bundled.cfg --output work/unseen/training --gpu-id ${vars.gpu}
-        --system.seed ${vars.seed} --components.adacomp.mixed_precision ${vars.mixed_precision}
-        --paths.corpus work/unseen/corpus
+        adacomp train work/unseen/corpus work/unseen/training --gpu-id ${vars.gpu} --system.seed ${vars.seed}
+        --components.adacomp.mixed_precision ${vars.mixed_precision} --config configs/bundled.cfg
+        --training.max_steps 5000
     deps: [configs/bundled.cfg, work/unseen/corpus, work/word_table.safetensors, spacy_adacomp/nn]
     outputs: [work/unseen/training/model-last]
 

@@ -2,13 +2,14 @@
 
 from importlib.util import find_spec
 
-__all__ = ["Parser", "doc_from_brackets", "render", "to_brackets", "to_dict"]
+__all__ = ["Annotator", "Parser", "doc_from_brackets", "render", "to_brackets", "to_dict"]
 
 # `trees` and `nn` also work on a machine that has PyTorch and no spaCy.
 if find_spec("spacy") is not None:
     import spacy_adacomp_factory  # noqa: F401
 
     from .display.rendering import render
+    from .io.annotator import Annotator
     from .parsers.given import doc_from_brackets
     from .parsers.protocol import Parser
     from .pipeline.export import to_brackets, to_dict

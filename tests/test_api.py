@@ -23,7 +23,7 @@ def parameters(function):
 def test_exported_names():
     assert set(spacy_adacomp.__all__) == {
         *("Parser", "doc_from_brackets", "to_brackets"),
-        *("render", "to_dict"),
+        *("Annotator", "render", "to_dict"),
     }
     assert sorted(nn.__all__) == ["Cell", "check_cell"]
 
@@ -35,6 +35,12 @@ def test_exported_names():
         (spacy_adacomp.to_brackets, "(doc, *, prefix='')"),
         (spacy_adacomp.doc_from_brackets, "(vocab, text, *, spans_key='brackets')"),
         (spacy_adacomp.render, "(docs, style='tree', *, page=False, jupyter=None, prefix='')"),
+        (
+            spacy_adacomp.Annotator,
+            "(model=None, *, text_column='text', idioms=(), terms=None, phrases=False, "
+            "device=None)",
+        ),
+        (spacy_adacomp.Annotator.__call__, "(self, batch)"),
         (spacy_adacomp.Parser.__call__, "(self, sentences)"),
         (nn.check_cell, "(cell, *, seed=0)"),
         (nn.Cell.__init__, "(self, *, input_width, hidden_width)"),

@@ -11,7 +11,7 @@ import torch
 import typer
 
 from ..pipeline.state import BUNDLED, WEIGHTS_FILE
-from . import evaluation, probes, sources
+from . import adaptation, evaluation, probes, sources
 from .convert import build_corpus, write_corpus
 from .idiom_forms import majority_ratings
 from .mixed_corpus import read_examples
@@ -96,6 +96,24 @@ def evaluate_idioms(pipeline: Path, corpus: Path, output: Path, part: str = "tes
     held_out = read_examples(nlp, corpus / part / "magpie.spacy")
     usual = evaluation.usual_senses(corpus / "train/magpie.spacy")
     _report(evaluation.score_uses(nlp, held_out, usual), output)
+
+
+@app.command()
+def editorials(data: Path, checksums: Path, output: Path, needed_for: Path | None = None) -> None:
+    """Write the fine-tuning example's data, unless the file to train on is from elsewhere."""
+    if needed_for is None or needed_for.parent == output:
+        sources.verify(data, checksums)
+        adaptation.write_editorials(data, output)
+
+
+@app.command()
+def compare(pipeline: Path, output: Path, corpora: list[Path]) -> None:
+    """Score the bundled model and a fine-tuned one on `.spacy` files."""
+    tuned = spacy.load(pipeline)
+    figures = {str(path): adaptation.compare(tuned, path) for path in corpora}
+    output.parent.mkdir(parents=True, exist_ok=True)
+    srsly.write_json(output, figures)
+    print(adaptation.tabulate(figures))
 
 
 def _report(figures: evaluation.Figures, output: Path) -> None:
