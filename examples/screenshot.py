@@ -4,7 +4,6 @@ It needs Pillow, and `chromium` on PATH.
 """
 
 import os
-import re
 import shutil
 import subprocess
 import sys
@@ -12,9 +11,9 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import spacy
-from PIL import Image
+from PIL import Image, ImageOps
 
-from spacy_adacomp.display.rendering import render
+from spacy_adacomp import render
 
 TEXT = "The plot is not bad at all, but the ending went to the dogs."
 FLAGS = [
@@ -28,9 +27,9 @@ FLAGS = [
     "--hide-scrollbars",
     "--disable-lcd-text",
     "--force-device-scale-factor=2",
+    "--run-all-compositor-stages-before-draw",
+    "--window-size=1100,1100",
 ]
-#: In pixels: what the page has beside the tree, and above and below it.
-BESIDE, ABOVE_AND_BELOW = 32, 250
 
 
 def main(output: Path) -> None:
@@ -39,7 +38,6 @@ def main(output: Path) -> None:
     nlp = spacy.blank("en")
     nlp.add_pipe("adacomp")
     markup = render(nlp(TEXT), page=True, jupyter=False)
-    width, height = map(int, re.findall(r'viewBox="0 0 (\d+) (\d+)"', markup)[0])
 
     output.parent.mkdir(parents=True, exist_ok=True)
     with TemporaryDirectory(ignore_cleanup_errors=True) as folder:
@@ -49,16 +47,18 @@ def main(output: Path) -> None:
             chromium,
             *FLAGS,
             f"--user-data-dir={folder}",
-            f"--window-size={width + BESIDE},{height + ABOVE_AND_BELOW}",
             f"--screenshot={shot}",
         ]
         if hasattr(os, "geteuid") and os.geteuid() == 0:
             command.append("--no-sandbox")  # Chromium will not start as root with it
         subprocess.run([*command, page.as_uri()], check=True, capture_output=True, timeout=120)
-        with Image.open(shot) as image:  # a palette makes it much smaller
-            image.convert("RGB").quantize(256, Image.Quantize.MAXCOVERAGE).save(
-                output, optimize=True
-            )
+        with Image.open(shot) as window:
+            image = window.convert("RGB")
+    # The rules run the page's whole width, so only what is darker decides the right edge.
+    left, top, _, bottom = ImageOps.invert(image).getbbox()
+    _, _, right, _ = image.convert("L").point(lambda grey: grey < 128).getbbox()
+    image = ImageOps.expand(image.crop((left, top, right + 32, bottom)), 32, "white")
+    image.quantize(256, Image.Quantize.MAXCOVERAGE).save(output, optimize=True)
     print(f"Wrote {output} ({output.stat().st_size // 1000} kB).")
 
 

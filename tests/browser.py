@@ -42,6 +42,11 @@ class Browser:
     def find(self, selector):
         return self.driver.find_elements("css selector", selector)
 
+    def wait_for(self, selector):
+        from selenium.webdriver.support.wait import WebDriverWait
+
+        WebDriverWait(self.driver, 10, poll_frequency=0.05).until(lambda _: self.find(selector))
+
     def texts(self, selector):
         """Of the elements that a reader can see."""
         return self.run(

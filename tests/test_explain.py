@@ -5,9 +5,9 @@ from conftest import ROOT, make_nlp
 from rich.console import Console
 from scored import GIVEN, plain_nlp, scored
 
+from spacy_adacomp import render
 from spacy_adacomp.cli.app import main
 from spacy_adacomp.display.nodes import read_passage
-from spacy_adacomp.display.rendering import render
 from spacy_adacomp.display.terminal import print_trees
 
 TEXT = "A wonderful cast. The plot is awful."

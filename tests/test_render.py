@@ -1,5 +1,4 @@
 import sys
-from html.parser import HTMLParser
 from itertools import combinations
 from types import SimpleNamespace
 
@@ -8,47 +7,20 @@ import pytest
 from conftest import make_nlp
 from hypothesis import given
 from hypothesis import strategies as st
+from markup import Page
 from scored import GIVEN, plain_nlp, scored
 from spacy import displacy
 from spacy.tokens import Doc, DocBin
 
-from spacy_adacomp import doc_from_brackets
+from spacy_adacomp import doc_from_brackets, render
 from spacy_adacomp.display import scale
 from spacy_adacomp.display.drawing import Drawing
 from spacy_adacomp.display.nodes import read_passage
-from spacy_adacomp.display.rendering import render
 from spacy_adacomp.display.shading import cut_runs
 from spacy_adacomp.display.wording import one_line, printable
 
 TEXT = "The plot is not bad, but they boil the ocean. We left."
 STYLES = pytest.mark.parametrize("style", ["tree", "text"])
-
-
-class Page(HTMLParser):
-    """The tags of some markup, and the text in the elements of each tag and class."""
-
-    def __init__(self, markup):
-        super().__init__()
-        self.tags, self.texts, self._open = set(), {}, []
-        self.feed(markup)
-        assert not self._open
-
-    def __getitem__(self, name):
-        return ["".join(parts) for parts in self.texts.get(name, [])]
-
-    def handle_starttag(self, tag, attrs):
-        self.tags.add(tag)
-        if tag not in ("meta", "link"):
-            self._open.append((tag, parts := []))
-            for name in tag, *dict(attrs).get("class", "").split():
-                self.texts.setdefault(name, []).append(parts)
-
-    def handle_endtag(self, tag):
-        assert self._open.pop()[0] == tag
-
-    def handle_data(self, data):
-        for _, parts in self._open:
-            parts.append(data)
 
 
 def with_idiom(**config):

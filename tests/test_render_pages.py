@@ -7,7 +7,7 @@ import pytest
 from browser import browser  # noqa: F401
 from conftest import ROOT
 
-from spacy_adacomp.display.rendering import render
+from spacy_adacomp import render
 
 # ruff: noqa: F811
 Keys = pytest.importorskip("selenium.webdriver").Keys

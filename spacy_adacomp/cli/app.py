@@ -10,6 +10,7 @@ from .annotate import annotate
 from .convert import convert
 from .evaluate import evaluate
 from .explain import explain
+from .report import report
 from .train import CONTEXT_SETTINGS, train
 
 app = typer.Typer(
@@ -21,6 +22,7 @@ app = typer.Typer(
 )
 app.command()(explain)
 app.command()(annotate)
+app.command()(report)
 app.command()(convert)
 app.command(context_settings=CONTEXT_SETTINGS)(train)
 app.command()(evaluate)

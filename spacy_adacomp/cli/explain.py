@@ -16,6 +16,7 @@ from ..display.wording import one_line
 from ..io.pipelines import load_pipeline
 from ..io.writing import refuse_to_overwrite, write_files
 from ..text.files import UNDECODED, open_text
+from .options import Code, Model
 
 
 class Style(StrEnum):
@@ -28,20 +29,14 @@ def explain(
         str,
         Argument(metavar="TEXT", help="A sentence or a few, in quotes; - for standard input."),
     ],
-    model: Annotated[
-        str | None,
-        Option(metavar="PIPELINE", help="A package or a folder. By default the bundled model."),
-    ] = None,
+    model: Model = None,
     html: Annotated[
         Path | None, Option(metavar="FILE", help="Write a web page too; - prints only the page.")
     ] = None,
     style: Annotated[
         Style, Option(help="The page's picture: a tree for each sentence, or shaded text.")
     ] = Style.tree,
-    code: Annotated[
-        Path | None,
-        Option(metavar="FILE", help="Python code that registers functions for the pipeline."),
-    ] = None,
+    code: Code = None,
 ) -> None:
     """Show a text's tree, with each phrase's sentiment and the idioms.
 

@@ -1,6 +1,7 @@
 """A user's text and a model's numbers, made fit to show."""
 
 import re
+import unicodedata
 
 from rich.cells import cell_len
 
@@ -23,6 +24,12 @@ def one_line(text: str, width: int | None = None) -> str:
     while cell_len(head + tail) >= width:  # some characters take two columns
         head, tail = head[:-1], tail[1:]
     return f"{head}…{tail}"
+
+
+def folded(text: str) -> str:
+    """The same for texts that differ only in case, spacing or Unicode's forms."""
+    text = unicodedata.normalize("NFKC", text).replace("\N{RIGHT SINGLE QUOTATION MARK}", "'")
+    return " ".join(text.lower().split())
 
 
 def signed(value: float) -> str:

@@ -1,0 +1,56 @@
+"""Counting the commonest things in a stream, in bounded memory."""
+
+from collections.abc import Hashable
+from dataclasses import dataclass
+from statistics import median_low
+from typing import Generic, TypeVar
+
+Key = TypeVar("Key", bound=Hashable)
+Entry = TypeVar("Entry", bound="Count")
+
+
+@dataclass(slots=True)
+class Count:
+    """How often a thing came, and its mean sentiment."""
+
+    count: int = 0
+    n_scored: int = 0
+    total: float = 0.0
+
+    def add(self, sentiment: float | None) -> None:
+        self.count += 1
+        if sentiment is not None:
+            self.n_scored += 1
+            self.total += sentiment
+
+    @property
+    def mean(self) -> float | None:
+        return self.total / self.n_scored if self.n_scored else None
+
+
+class Tally(Generic[Key, Entry]):
+    """Exact up to `capacity` keys. Each time that it is full, it forgets the rarer half.
+
+    Attributes:
+        slack: No count is low by more than this, and none is high.
+    """
+
+    def __init__(self, entry_type: type[Entry], capacity: int) -> None:
+        self._entry_type, self._capacity = entry_type, capacity
+        self._entries: dict[Key, Entry] = {}
+        self.slack = 0
+
+    def add(self, key: Key, sentiment: float | None) -> Entry:
+        if key not in self._entries:
+            if len(self._entries) == self._capacity:
+                cutoff = median_low(entry.count for entry in self._entries.values())
+                self._entries = {k: e for k, e in self._entries.items() if e.count > cutoff}
+                self.slack += cutoff
+            self._entries[key] = self._entry_type()
+        entry = self._entries[key]
+        entry.add(sentiment)
+        return entry
+
+    def ranked(self) -> list[tuple[Key, Entry]]:
+        """The commonest first; and of those equally common, the strongest."""
+        return sorted(self._entries.items(), key=lambda e: (-e[1].count, -abs(e[1].mean or 0)))
