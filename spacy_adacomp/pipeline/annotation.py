@@ -4,6 +4,7 @@ import multiprocessing
 import os
 from collections.abc import Iterable, Iterator, Sequence
 
+import numpy as np
 import torch
 from spacy.tokens import Doc, Span
 from thinc.api import Model
@@ -14,7 +15,7 @@ from ..text.inventory import Idiom
 from ..text.layout import Layout
 from ..trees.chart import MAX_WORDS
 from .plan import Plan, by_length, make_plans, remake_plans
-from .record import Fields, Record
+from .record import COLUMNS, Fields, Record
 from .recording import blank_record, header, make_records
 from .state import ModelState
 from .view import Piece
@@ -44,7 +45,7 @@ def annotate(model: Model, state: ModelState, docs: Sequence[Doc]) -> list[Annot
 def compose(
     model: Model, state: ModelState, layout: Layout, pieces: Sequence[Piece]
 ) -> list[Record]:
-    """For each piece, a new record of its sentence that has a row for it."""
+    """For each piece, a record whose one row is for it."""
     sentences = {(p.record.start_char, p.record.end_char): p.record for p in pieces}
     sentences = dict(sorted(sentences.items()))
     plans = remake_plans(layout, list(sentences.values()), state.idioms.inventory, state.settings)
@@ -53,7 +54,23 @@ def compose(
         extent: Record(fields, *_extent(plan))
         for extent, plan, fields in zip(sentences, plans, _record(model, state, plans), strict=True)
     }
-    return [records[piece.record.start_char, piece.record.end_char] for piece in pieces]
+    return [
+        _row_of(piece, records[piece.record.start_char, piece.record.end_char], layout)
+        for piece in pieces
+    ]
+
+
+def _row_of(piece: Piece, scored: Record, layout: Layout) -> Record:
+    # A token that was merged across the sentence's end since then is scored whole.
+    first, end = layout.between(piece.start_char, piece.end_char)
+    row = scored.rows[layout.starts[first], layout.ends[end - 1]]
+    fields = scored.fields | {"n_nodes": 0, "idioms": ()}
+    for name in COLUMNS:
+        if (column := scored.column(name)) is not None:
+            fields[name] = column[row].tobytes()
+    at = piece.record.start_char
+    fields["bounds"] = (np.array(piece[1:]) - at).astype(COLUMNS["bounds"]).tobytes()
+    return Record(fields, at, piece.record.end_char)
 
 
 def judge(model: Model, state: ModelState, spans: Sequence[Span]) -> list[float]:
