@@ -7,10 +7,13 @@ from collections.abc import Sequence
 import typer
 
 from .annotate import annotate
+from .compare import compare
 from .convert import convert
 from .evaluate import evaluate
 from .explain import explain
+from .mine import mine
 from .report import report
+from .similar import similar
 from .train import CONTEXT_SETTINGS, train
 
 app = typer.Typer(
@@ -26,6 +29,9 @@ app.command()(report)
 app.command()(convert)
 app.command(context_settings=CONTEXT_SETTINGS)(train)
 app.command()(evaluate)
+app.command(context_settings=CONTEXT_SETTINGS)(compare)
+app.command()(similar)
+app.command()(mine)
 
 
 @app.callback()

@@ -10,11 +10,18 @@ from rich.table import Table
 _WIDTH = 10_000
 
 
-def print_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
-    """Names on the left and figures to their right, then a blank line. None is a dash."""
+def print_table(
+    header: Sequence[str], rows: Iterable[Sequence[object]], *, text_last: bool = False
+) -> None:
+    """Names on the left and figures to their right, then a blank line. None is a dash.
+
+    Args:
+        text_last: The last column is prose, and starts on the left too.
+    """
     table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False)
     for index, name in enumerate(header):
-        table.add_column(name, justify="right" if index else "left")
+        is_text = index == 0 or (text_last and index == len(header) - 1)
+        table.add_column(name, justify="left" if is_text else "right")
     for row in rows:
         table.add_row(*("-" if cell is None else str(cell) for cell in row))
     console = Console(width=_WIDTH, markup=False, emoji=False, highlight=False)

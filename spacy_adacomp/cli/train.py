@@ -62,7 +62,7 @@ def train(
     path = config or FINETUNE_CONFIG
     with show_validation_error(path, hint_fill=False):
         written = load_config(path)
-        overrides = _corpus_paths(written, corpus_dir) | _overrides(written, context.args)
+        overrides = corpus_paths(written, corpus_dir) | _overrides(written, context.args)
         nlp = init_nlp(load_config(path, overrides=overrides), use_gpu=gpu_id)
         best = resumable.train(nlp, output_dir)
     typer.echo(f"Saved the best pipeline to {best}")
@@ -71,7 +71,7 @@ def train(
         typer.echo(f"Install it with: pip install {wheel}")
 
 
-def _corpus_paths(config: Config, folder: Path) -> dict[str, str]:
+def corpus_paths(config: Config, folder: Path) -> dict[str, str]:
     """Our configs have `paths.corpus`, and spaCy's have `paths.train` and `paths.dev`."""
     paths = {"corpus": folder, "train": folder / "train.spacy", "dev": folder / "dev.spacy"}
     known = config.get("paths", {})
