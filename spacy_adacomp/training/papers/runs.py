@@ -1,0 +1,106 @@
+"""Every run of the two reproductions, those with a target first."""
+
+from collections.abc import Mapping, Sequence
+from fnmatch import fnmatchcase
+from typing import Any, NamedTuple
+
+from .corpora import IDIOMENT
+
+#: Figure 3 of Dong et al. The configs have 2, and "inf" is the Max model.
+BETAS = (0, 1, 2, 4, 8, 16, 32, 64)
+ADAMC = ("adamc-rnn", "adamc-rntn")
+CM = "adaht-lstm-cm"
+TREE_LSTMS = ("t-lstm", "ht-lstm", "adaht-lstm-rm", CM)
+#: In place of a config: the bundled model, which is measured and not trained.
+BUNDLED = "bundled"
+
+_THREE_SEEDS = (*ADAMC, "rnn", "rntn", *TREE_LSTMS)
+#: The paper's settings for Idioment, where an epoch is about 75 batches.
+_FOR_IDIOMENT = {
+    "vars.hidden_width": 200,
+    "vars.learn_rate": 0.01,
+    "vars.l2": 0.00001,
+    "training.eval_frequency": 75,
+}
+
+
+class Run(NamedTuple):
+    model: str  # the config's name, with any variant
+    config: str
+    corpus: str
+    seed: int
+    overrides: Mapping[str, Any]
+
+    @property
+    def name(self) -> str:
+        return f"{self.model}.{self.corpus}.seed{self.seed}"
+
+    @property
+    def judges_magpie(self) -> bool:
+        """Whether the model's switch is also measured on MAGPIE."""
+        return self.model == CM and self.corpus in ("sst1", IDIOMENT[0])
+
+
+SUPERVISED_SWITCH = Run(BUNDLED, BUNDLED, "magpie", 0, {})
+ROOTS_ONLY = Run(f"{CM}-roots", CM, "sst1", 0, {"vars.phrase_weight": 0})
+WITH_TAGS = Run("adamc-rnn-pos", "adamc-rnn-pos", "sst1-tagged", 0, {})
+
+
+def runs_of(config: str, corpus: str = "sst1") -> list[Run]:
+    """The runs behind one figure: its seeds, or the folds of "idioment"."""
+    if corpus == "idioment":
+        return [Run(config, config, fold, 0, _FOR_IDIOMENT) for fold in IDIOMENT]
+    n_seeds = 3 if corpus == "sst1" and config in _THREE_SEEDS else 1
+    return [Run(config, config, corpus, seed, {}) for seed in range(n_seeds)]
+
+
+def with_beta(config: str, beta: int | str) -> list[Run]:
+    if beta == 2:
+        return runs_of(config)
+    return [Run(f"{config}-beta{beta}", config, "sst1", 0, {"vars.beta": beta})]
+
+
+def _by_seed(*groups: list[Run]) -> list[Run]:
+    """Every figure gets its first seed before any gets its second."""
+    return sorted((run for group in groups for run in group), key=lambda run: run.seed)
+
+
+_LARGE = ("sst1", "sst2", "mr", "subj")
+_RIVALS = TREE_LSTMS[-2::-1]
+PAPERS = {
+    "dong2014": [
+        *_by_seed(*map(runs_of, ADAMC)),
+        *_by_seed(*map(runs_of, ["rnn", "rntn", "vecavg", "mv-rnn"])),
+        *_by_seed(*(with_beta(c, beta) for beta in (0, 1, "inf", *BETAS[3:]) for c in ADAMC)),
+        *runs_of("adamc-mixed"),
+        WITH_TAGS,
+    ],
+    "liu2017": [
+        *_by_seed(*(runs_of(CM, corpus) for corpus in (*_LARGE, "idioment"))),
+        SUPERVISED_SWITCH,
+        *_by_seed(
+            *(runs_of(config) for config in (*_RIVALS, "nbow")),
+            [ROOTS_ONLY],
+            *map(runs_of, ["adamc-adaht-lstm", "adamc-ht-lstm"]),
+            *(runs_of(config, "idioment") for config in (*_RIVALS, "bilstm", "lstm", "nbow")),
+            *(runs_of(config, corpus) for corpus in _LARGE[1:] for config in (*_RIVALS, "nbow")),
+            *(runs_of("mv-rnn", "sst2"), runs_of("mv-rnn", "mr"), runs_of("rntn", "sst2")),
+        ),
+    ],
+}
+
+
+def select(paper: str, patterns: Sequence[str] = ()) -> list[Run]:
+    """The runs of a paper, or of "all", that match any pattern. They keep their order."""
+    if paper != "all" and paper not in PAPERS:
+        raise ValueError(f"Expected {', '.join(PAPERS)} or all, but got {paper!r}.")
+    runs = [run for name, own in PAPERS.items() if paper in (name, "all") for run in own]
+    for pattern in patterns:
+        if not any(_matches(run, pattern) for run in runs):
+            raise ValueError(f"No run of {paper} matches {pattern!r}. `list {paper}` names them.")
+    return [run for run in runs if not patterns or any(_matches(run, p) for p in patterns)]
+
+
+def _matches(run: Run, pattern: str) -> bool:
+    """A pattern may leave out the seed, or the corpus and the seed."""
+    return fnmatchcase(run.name, pattern) or fnmatchcase(run.name, f"{pattern}.*")
