@@ -354,6 +354,13 @@ def test_files_of_idioms(tmp_path, name, content):
     assert [entry["idiom"] for entry in read_idioms(tmp_path / name)[0]] == ["no pain, no gain"]
 
 
+def test_idioms_from_a_spreadsheet(tmp_path):
+    (tmp_path / "i.csv").write_text("Idiom;Sentiment;Who\nboil\xa0the ocean;−0,5;Sales\n", "utf-8")
+    (entry,), (note,) = read_idioms(tmp_path / "i.csv")
+    assert (entry["idiom"], entry["sentiment"]) == ("boil the ocean", -0.5)
+    assert "ignored the column 'Who'" in note
+
+
 @pytest.mark.parametrize(
     ("arguments", "message"),
     [

@@ -22,7 +22,9 @@ def read_idioms(path: Path) -> tuple[list[dict[str, Any]], list[str]]:
     """Checked entries for `add_idioms`, and notes on the reading."""
     entries = []
     with open_text(path) as file:
+        is_json = _is_json(file)
         for row in _rows(file, _IDIOM):
+            row = row if is_json else _as_typed(row, file)
             try:
                 entries.append(Idiom.from_entry(as_entry(row)).to_entry())
             except ValueError as error:
@@ -30,6 +32,19 @@ def read_idioms(path: Path) -> tuple[list[dict[str, Any]], list[str]]:
     if not entries:
         raise ValueError(f"{file.name} has no idioms.")
     return entries, file.notes
+
+
+def _as_typed(row: Row, file: TextFile) -> Row:
+    """A spreadsheet may have columns of remarks, and its own way to write a number."""
+    cells = {}
+    for name, cell in row.cells.items():
+        if (key := column_key(name)) == "sentiment":
+            cells[name] = cell.replace(",", ".").replace("\u2212", "-")
+        elif key in ("idiom", "id", "always"):
+            cells[name] = " ".join(cell.split())
+        elif cell and (note := f"{file.name}: ignored the column {name!r}") not in file.notes:
+            file.notes.append(note)
+    return row._replace(cells=cells)
 
 
 def read_terms(path: Path) -> tuple[list[str], list[str]]:
@@ -55,8 +70,7 @@ def _rows(file: TextFile, column: Column, *, split: bool = False) -> Iterator[Ro
         split: A line of a plain list may hold several entries.
     """
     key = column.names[0]
-    is_json = kind_of(file.name) in ("jsonl", "ndjson") or looks_like_json(file)
-    if is_json or _has_header(file, column):
+    if _is_json(file) or _has_header(file, column):
         table = Table(file, [column])
         name = column_key(next(iter(column.matches(table.columns)), key))
         for row in table:
@@ -69,6 +83,10 @@ def _rows(file: TextFile, column: Column, *, split: bool = False) -> Iterator[Ro
             for item in _SEPARATOR.split(text) if split else [text]:
                 if item := item.strip().strip(',;|[]"“”').strip():
                     yield Row(number, {key: item})
+
+
+def _is_json(file: TextFile) -> bool:
+    return kind_of(file.name) in ("jsonl", "ndjson") or looks_like_json(file)
 
 
 def _has_header(file: TextFile, column: Column) -> bool:
