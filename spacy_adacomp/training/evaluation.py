@@ -11,7 +11,7 @@ from spacy.training import Example
 from spacy.vocab import Vocab
 
 from ..pipeline.annotation import judge
-from ..pipeline.gold import EITHER, FIGURATIVE, SENTIMENT_KEY, USES_KEY
+from ..pipeline.gold import FIGURATIVE, SENTIMENT_KEY, USES_KEY
 from ..pipeline.scorer import overlaps
 from ..text.inventory import Inventory
 from .metrics import percent, weighted_f
@@ -19,6 +19,8 @@ from .mixed_corpus import read_examples
 from .samples import POLARITIES
 
 Figures = dict[str, Any]
+#: For three classes, a sentiment this near to 0 is neutral. Chosen on Idioment's dev rows.
+_NEUTRAL_WITHIN = 0.1
 
 
 def component(nlp: Language) -> Any:
@@ -36,8 +38,9 @@ def score_treebank(nlp: Language, examples: list[Example]) -> Figures:
 
 
 def _polarity(doc: Doc) -> str:
-    probs = doc._.sentiment_probs
-    return max(POLARITIES.values(), key=lambda group: sum(map(probs.get, group.split(EITHER))))
+    sentiment = doc._.sentiment
+    side = "positive" if sentiment > 0 else "negative"
+    return POLARITIES["neutral" if abs(sentiment) < _NEUTRAL_WITHIN else side]
 
 
 def _gold_polarities(examples: list[Example]) -> list[str]:
