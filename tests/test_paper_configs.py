@@ -63,6 +63,7 @@ def overrides(name, corpus, **changes):
     chosen = {f"vars.{k}": v for k, v in (SMALL | changes).items() if k in config["vars"]}
     if "vectors" in config["paths"]:
         chosen["paths.vectors"] = str(corpus / "vectors")
+        chosen["training.optimizer.initial_sum"] = 0.001  # steadier at these tests' high rates
     return chosen | {"paths.corpus": str(corpus)}
 
 
