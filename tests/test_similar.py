@@ -38,6 +38,12 @@ def test_it_agrees_with_brute_force(nlp, n, max_words):
     assert all(cosine == pytest.approx(best[span.text.lower()]) for span, cosine in found)
 
 
+def test_extra_spaces_change_nothing(nlp):
+    docs = nlp.pipe(["Really\u00a0bad", "very \n good"])
+    ((span, _),) = similar_compositions(nlp("really bad")[:], docs, max_words=2)
+    assert span.text == "very \n good"
+
+
 def test_a_prefix():
     nlp = make_nlp(prefix="sim_")
     assert len(similar_compositions(nlp("so good")[:], nlp.pipe(TEXTS), n=3, prefix="sim_")) == 3

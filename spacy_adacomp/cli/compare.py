@@ -154,7 +154,8 @@ def _corpus_of(config: Config, path: Path) -> Path:
 
 def _result(entrant: Entrant, seed: int, output: Path, code: Path | None, gpu_id: int) -> Figures:
     config = entrant.seeded[seed]
-    inputs = [path for name in FILES if (path := entrant.corpus / name).exists()]
+    named = (Path(str(value)) for value in config.interpolate()["paths"].values())
+    inputs = list(filter(Path.is_file, [*(entrant.corpus / name for name in FILES), *named]))
     name = f"{entrant.path.stem}.seed{seed}.{digest(config, [*inputs, *filter(None, [code])])}"
     (folder := output / name).mkdir(parents=True, exist_ok=True)
     print(f"{entrant.path}, seed {seed}: {folder}", flush=True)

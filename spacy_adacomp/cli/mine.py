@@ -1,6 +1,7 @@
 """`adacomp mine`."""
 
 import json
+import re
 from pathlib import Path
 from typing import Annotated
 
@@ -114,7 +115,7 @@ def _print_group(title: str, group: list[Mined]) -> None:
 
 def _excerpt(mined: Mined) -> str:
     text, (start, end) = mined.example, mined.extent
-    before, after = text[:start].split(" "), text[end:].split(" ")
+    before, after = re.split(r"\s+", text[:start]), re.split(r"\s+", text[end:])
     before = before if len(before) <= _CONTEXT + 1 else ["...", *before[-_CONTEXT - 1 :]]
     after = after if len(after) <= _CONTEXT + 1 else [*after[: _CONTEXT + 1], "..."]
     return one_line(f"{' '.join(before)}[{text[start:end]}]{' '.join(after)}")

@@ -1,5 +1,6 @@
 """The annotated Docs of a user's corpus, for the commands that search one."""
 
+import re
 from collections.abc import Iterable, Iterator
 from functools import cached_property
 from typing import Annotated
@@ -80,4 +81,4 @@ class CorpusReader:
 
 def one_line(text: str) -> str:
     """Without line breaks, or characters that would command the terminal."""
-    return "".join(filter(str.isprintable, " ".join(text.split())))
+    return re.sub("[\x00-\x1f\x7f-\x9f]", "", " ".join(text.split()))

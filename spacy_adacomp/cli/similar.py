@@ -56,8 +56,8 @@ def similar(
     nearest = similar_compositions(query[:], docs, n=top, max_words=max_words, prefix=prefix)
     if as_json:
         for span, cosine in nearest:
-            parts = [one_line(child.text) for child in phrase_children(span, prefix) or ()]
-            row = {"phrase": one_line(span.text), "parts": parts, "cosine": round(cosine, 6)}
+            parts = [child.text for child in phrase_children(span, prefix) or ()]
+            row = {"phrase": span.text, "parts": parts, "cosine": round(cosine, 6)}
             typer.echo(json.dumps(row))
     elif nearest:
         rows = [[_show_parts(span, prefix), f"{cosine:.4f}"] for span, cosine in nearest]

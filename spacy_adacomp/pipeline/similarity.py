@@ -19,7 +19,7 @@ def similar_compositions(
 
     Args:
         docs: Annotated by the model that annotated `span`. They are read once, as a stream.
-        max_words: The most tokens in a phrase that is listed.
+        max_words: The most tokens, spaces aside, in a phrase that is listed.
     """
     if not isinstance(span, Span):
         raise TypeError(f"Expected a Span, such as doc[:], but got {type(span).__name__}.")
@@ -31,9 +31,12 @@ def similar_compositions(
     floor = -1.0
     for doc in docs:
         for start, end, cosine in _cosines(doc, query, model, prefix):
-            if cosine <= floor or not 2 <= end - start <= max_words:
+            if cosine <= floor:
                 continue
-            wording = _wording(phrase := doc[start:end])
+            phrase = doc[start:end]
+            if not 2 <= sum(not token.is_space for token in phrase) <= max_words:
+                continue
+            wording = _wording(phrase)
             if wording != own and (wording not in nearest or cosine > nearest[wording][1]):
                 nearest[wording] = phrase, cosine
                 nearest = dict(sorted(nearest.items(), key=lambda item: -item[1][1])[:n])
