@@ -17,6 +17,7 @@ from ..training import own_corpus, own_samples
 from ..training.label_sets import parse_labels
 from ..training.own_corpus import OwnCorpus
 from ..training.own_samples import Columns
+from .options import Delimiter, Encoding, NoHeader
 from .tables import print_table
 
 
@@ -64,15 +65,9 @@ def convert(
     skip_bad_rows: Annotated[
         bool, Option("--skip-bad-rows", help="List bad rows and go on without them.")
     ] = False,
-    no_header: Annotated[
-        bool, Option("--no-header", help="There is no header: the columns are 1, 2, 3 and so on.")
-    ] = False,
-    delimiter: Annotated[
-        str | None, Option(metavar="CHAR", help="Comma, semicolon, tab and | are detected.")
-    ] = None,
-    encoding: Annotated[
-        str | None, Option(metavar="NAME", help="UTF-8, UTF-16 and Windows-1252 are detected.")
-    ] = None,
+    no_header: NoHeader = False,
+    delimiter: Delimiter = None,
+    encoding: Encoding = None,
 ) -> None:
     """Turn a file of labelled texts into train, dev and test sets.
 
@@ -88,7 +83,6 @@ def convert(
     given = None if labels is None else parse_labels(labels)
     names = text_column, label_column, phrase_column, idiom_column
     columns = Columns(*(column.named(name) for column, name in zip(Columns(), names, strict=True)))
-    delimiter = "\t" if delimiter in ("\\t", "tab") else delimiter
 
     with open_text(source, encoding) as file:
         if not any(names) and own_samples.looks_like_trees(file):
