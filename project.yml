@@ -161,12 +161,13 @@ commands:
     outputs: [work/unseen/corpus]
 
   - name: train-unseen
-    help: "Train a model from nothing on those corpora, for half as long"
+    help: "Train a model from nothing on those corpora, leaning less on knowing each idiom"
     script:
       - >-
         adacomp train work/unseen/corpus work/unseen/training --gpu-id ${vars.gpu} --system.seed ${vars.seed}
         --components.adacomp.mixed_precision ${vars.mixed_precision} --config configs/bundled.cfg
-        --training.max_steps 5000
+        --training.max_steps 3000 --corpora.train.repeats.rare-senses 0 --corpora.train.repeats.sst 0.5
+        --components.adacomp.model.switch.memory.forgetting 0.8
     deps: [configs/bundled.cfg, work/unseen/corpus, work/word_table.safetensors, spacy_adacomp/nn]
     outputs: [work/unseen/training/model-last]
 

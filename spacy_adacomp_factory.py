@@ -28,7 +28,7 @@ width = 192
 vector_width = 300
 hash_rows = 24000
 hash_width = 48
-word_dropout = 0.05
+word_dropout = 0.12
 
 [model.cell]
 @architectures = "spacy_adacomp.TreeLSTM.v1"

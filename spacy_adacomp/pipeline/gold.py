@@ -29,7 +29,7 @@ EITHER = "|"
 #: How often a sentence has one labelled phrase stand in for a rated idiom.
 _STAND_IN_RATE = 0.15
 #: How often a figurative use is no candidate, so that the switch learns to find unlisted ones.
-_HIDING_RATE = 0.1
+_HIDING_RATE = 0.05
 #: The most words in either kind of phrase.
 _SHORT = 5
 

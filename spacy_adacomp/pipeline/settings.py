@@ -8,7 +8,7 @@ from ..nn.devices import DEVICE_NAME, DEVICE_NAMES
 from ..parsers.protocol import Parser
 
 #: The weight of each part of the loss, unless `loss_weights` says otherwise.
-LOSS_WEIGHTS = {"phrases": 1.0, "texts": 4.0, "brackets": 0.5, "uses": 8.0, "ordinary": 0.2}
+LOSS_WEIGHTS = {"phrases": 1.0, "texts": 4.0, "brackets": 0.5, "uses": 8.0, "ordinary": 1.5}
 
 
 @dataclass(frozen=True)

@@ -51,7 +51,14 @@ def from_magpie(row: dict[str, Any], context: int | None = None) -> Sample:
 
 
 def _read_sentiments(path: Path) -> dict[str, str]:
-    return {row["key"]: POLARITIES[row["sentiment"]] for row in read_table(path)}
+    return {row["key"]: row["sentiment"] for row in read_table(path)}
+
+
+def _labelled(sample: Sample, sentiment: str | None) -> Sample:
+    """Our labels are neutral more often than people's, so that one counts for half."""
+    if sentiment is None:
+        return sample
+    return sample.label(POLARITIES[sentiment], 0.5 if sentiment == "neutral" else 1.0)
 
 
 def read_magpie(path: Path, sentiment_path: Path) -> dict[str, list[Sample]]:
@@ -61,7 +68,7 @@ def read_magpie(path: Path, sentiment_path: Path) -> dict[str, list[Sample]]:
         if row["label"] in _READINGS and (part := _PARTS.get(row["split"])):
             sentiment = sentiments.get(sentence_key(row["context"][2])) if part == "train" else None
             sample = from_magpie(row, _CONTEXT if part == "train" and not sentiment else None)
-            parts[part].append(sample.label(sentiment) if sentiment else sample)
+            parts[part].append(_labelled(sample, sentiment))
     return parts
 
 
@@ -74,8 +81,7 @@ def read_pie(path: Path, sentiment_path: Path, inventory: Inventory) -> Iterator
             text, bounds = detokenize(words)
             extent = bounds[match.start][0], bounds[match.end - 1][1]
             sample = Sample(text, uses=[(*extent, FIGURATIVE, match.idiom.form)])
-            sentiment = sentiments.get(sentence_key(text))
-            yield sample.label(sentiment) if sentiment else sample
+            yield _labelled(sample, sentiments.get(sentence_key(text)))
 
 
 def read_matches(folder: Path, samples: Iterable[Sample], inventory: Inventory) -> Iterator[Sample]:
@@ -93,7 +99,7 @@ def read_matches(folder: Path, samples: Iterable[Sample], inventory: Inventory) 
                 through = before + source.text[start:end]
                 text = through + " ".join(source.text[end:].split(" ")[:_JUDGED_AFTER])
                 sample = Sample(text, uses=[(len(before), len(through), row["use"], row["idiom"])])
-                yield sample if source.labels else sample.label(POLARITIES[row["sentiment"]])
+                yield sample if source.labels else _labelled(sample, row["sentiment"])
 
 
 def read_own_uses(folder: Path) -> dict[str, list[Sample]]:
