@@ -2,7 +2,15 @@
 
 from importlib.util import find_spec
 
-__all__ = ["Annotator", "Parser", "doc_from_brackets", "render", "to_brackets", "to_dict"]
+__all__ = [
+    "Annotator",
+    "Parser",
+    "doc_from_brackets",
+    "render",
+    "similar_compositions",
+    "to_brackets",
+    "to_dict",
+]
 
 # `trees` and `nn` also work on a machine that has PyTorch and no spaCy.
 if find_spec("spacy") is not None:
@@ -14,5 +22,6 @@ if find_spec("spacy") is not None:
     from .parsers.protocol import Parser
     from .pipeline.export import to_brackets, to_dict
     from .pipeline.extensions import register_if_free
+    from .pipeline.similarity import similar_compositions
 
     register_if_free()

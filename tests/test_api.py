@@ -23,7 +23,7 @@ def parameters(function):
 def test_exported_names():
     assert set(spacy_adacomp.__all__) == {
         *("Parser", "doc_from_brackets", "to_brackets"),
-        *("Annotator", "render", "to_dict"),
+        *("Annotator", "render", "similar_compositions", "to_dict"),
     }
     assert sorted(nn.__all__) == ["Cell", "check_cell"]
 
@@ -41,6 +41,7 @@ def test_exported_names():
             "device=None)",
         ),
         (spacy_adacomp.Annotator.__call__, "(self, batch)"),
+        (spacy_adacomp.similar_compositions, "(span, docs, *, n=10, max_words=5, prefix='')"),
         (spacy_adacomp.Parser.__call__, "(self, sentences)"),
         (nn.check_cell, "(cell, *, seed=0)"),
         (nn.Cell.__init__, "(self, *, input_width, hidden_width)"),

@@ -16,3 +16,11 @@ def test_spans_around_a_merge_across_sentences_have_scores(nlp, monkeypatch):
     monkeypatch.setattr("spacy_adacomp.pipeline.view.COMPOSERS", {})
     found = [span._.sentiment for span in spans]
     assert found == pytest.approx([sentiment for sentiment, _ in on_demand], abs=1e-5)
+
+
+def test_a_word_merged_with_the_markup_before_it_keeps_its_score(nlp):
+    doc = nlp("<b> lovely")
+    before = doc._.sentiment
+    with doc.retokenize() as retokenizer:
+        retokenizer.merge(doc[1:])
+    assert before is not None and doc._.sentiment == before

@@ -171,7 +171,7 @@ def _check_output(
     others: list[Path | None],
     model: str | None,
 ) -> None:
-    if format.join and (gzipped or not is_file(output)):
+    if format.joiner and (gzipped or not is_file(output)):
         raise ValueError(f"The {format} format needs --output FILE, whose name has no .gz.")
     if format is Format.PARQUET:
         require("pyarrow.parquet", "Parquet")

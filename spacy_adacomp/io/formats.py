@@ -39,11 +39,11 @@ class Format(StrEnum):
         return cls(kind)
 
     @property
-    def join(self) -> Callable[[Chunks, BinaryIO], None] | None:
+    def joiner(self) -> Callable[[Chunks, BinaryIO], None] | None:
         """None if the chunks need only follow each other."""
         return {Format.PARQUET: _join_parquet, Format.SPACY: join_docbins}.get(self)
 
-    def encode(self, rows: Rows, header: Header, lists: list[str], *, is_first: bool) -> bytes:
+    def dump(self, rows: Rows, header: Header, lists: list[str], *, is_first: bool) -> bytes:
         if self is Format.JSONL:
             return "".join(
                 f"{json.dumps(plain(row), ensure_ascii=False)}\n" for row in rows

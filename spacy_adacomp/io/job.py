@@ -92,7 +92,7 @@ class Worker:
                 data = DocBin(store_user_data=True, docs=docs).to_bytes()
             else:
                 rows = [self._row(*outcome) for outcome in outcomes]
-                data = self._job.format.encode(rows, header, scorer.lists, is_first=not task.number)
+                data = self._job.format.dump(rows, header, scorer.lists, is_first=not task.number)
         data = compress(data) if self._job.gzipped else data
         return Result(task.digest, data, len(entries), list(filter(None, errors)), notes, position)
 

@@ -129,10 +129,10 @@ class Draft:
     def finish(self, format: Format) -> None:
         """Put the whole file in place, in one step."""
         self._cut()
-        whole = self._folder / ("joined" if format.join else "chunks")
-        if format.join:
+        whole = self._folder / ("joined" if format.joiner else "chunks")
+        if format.joiner:
             with whole.open("wb") as stream:
-                format.join(self._read, stream)
+                format.joiner(self._read, stream)
                 _sync(stream)
         self._chunks.close()
         if self._output.exists():

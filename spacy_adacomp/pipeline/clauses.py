@@ -108,7 +108,9 @@ class ScoredTree:
     def span(self, doc: Doc, words: range) -> Span:
         """The tokens that hold these words."""
         start_char, end_char = self._starts[words.start], self._ends[words.stop - 1]
-        return doc.char_span(start_char, end_char, alignment_mode="expand")
+        span = doc.char_span(start_char, end_char, alignment_mode="expand")
+        assert span is not None
+        return span
 
     def find(self, cues: frozenset[str], words: range) -> list[int]:
         """Where these cues are. A word of an idiom is no cue."""

@@ -68,6 +68,7 @@ def place_labels(
         for doc in pipe([reference.copy()] if wanted else []):
             for label, gold in wanted:
                 span = doc.char_span(gold.start_char, gold.end_char, alignment_mode="expand")
-                found[label].append(scores.sentiment(span, prefix) or 0.0)
+                if span is not None:
+                    found[label].append(scores.sentiment(span, prefix) or 0.0)
     means = [fmean(sentiments or [0.0]) for sentiments in found.values()]
     return np.argsort(np.argsort(means)).astype(float).tolist()

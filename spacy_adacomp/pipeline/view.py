@@ -86,8 +86,8 @@ class View:
         gaps = zip([0, *self._ends], [*self._starts, len(self._text)], strict=True)
         if not any(self._text[start:end].strip() for start, end in gaps):
             return []
-        starts = self.layout.starts
-        return [s for s in starts if bisect_right(self._starts, s) == bisect_right(self._ends, s)]
+        words = zip(self.layout.starts, self.layout.ends, strict=True)
+        return [a for a, b in words if bisect_left(self._starts, b) == bisect_right(self._ends, a)]
 
     def pieces(self, start_char: int, end_char: int) -> list[Piece] | None:
         """One for each sentence with words here. None if some of the words have no record."""

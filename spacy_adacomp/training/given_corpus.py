@@ -49,7 +49,7 @@ def _without_answers(reference: Doc, for_training: bool) -> Doc:
     doc = Doc(reference.vocab, words=words, spaces=spaces)
     columns = reference.to_array(["POS", "SENT_START"]).astype("int64")
     columns[1:, 1][columns[1:, 1] == 0] = -1
-    doc.from_array(["POS", "SENT_START"], columns.astype("uint64"))
+    doc.from_array(["POS", "SENT_START"], columns.astype("uint64"))  # type: ignore[arg-type]
     brackets = reference.spans.get(BRACKETS_KEY, ())
     if not (for_training and brackets):
         doc.spans[BRACKETS_KEY] = [Span(doc, b.start, b.end, b.label) for b in brackets]

@@ -48,7 +48,9 @@ def _tree_doc(nlp: Language, tree: Tree, names: Mapping[str, str]) -> Doc:
     doc = as_one_sentence(Doc(nlp.vocab, words, spaces=[True] * (len(words) - 1) + [False]))
     doc.spans[BRACKETS_KEY] = [doc[start:end] for start, end, _ in tree.brackets]
     doc.spans[SENTIMENT_KEY] = [
-        Span(doc, start, end, names[label or ""]) for start, end, label in tree.brackets if label in names
+        Span(doc, start, end, names[label or ""])
+        for start, end, label in tree.brackets
+        if label in names
     ]
     return doc
 
