@@ -61,7 +61,8 @@ def test_the_inventory(nlp):
     assert not nlp("I would like to go as well, of course.")._.idiom_candidates
 
 
-def test_reported_idioms_never_overlap(nlp):
+def test_reported_idioms_never_overlap():
+    nlp = make_nlp(idiom_threshold=1e-9)  # so that every candidate competes
     doc = nlp("In the long run it is all up in the air, at the end of the day.")
     assert len(doc._.idiom_candidates) > len(doc._.idioms) > 1
     assert all(a.end <= b.start for a, b in pairwise(doc._.idioms))
