@@ -5,6 +5,7 @@ stands outside the package so that a pipeline that does not use the component pa
 nothing for it, and keeps names such as `._.sentiment` free for other plugins.
 """
 
+import traceback
 from collections.abc import Callable
 from typing import Any
 
@@ -128,4 +129,13 @@ def make_adacomp(
         mixed_precision=mixed_precision,
         loss_weights=loss_weights,
     )
+    # A saved pipeline holds its idioms, and must load on a machine without their file or its GPU.
+    if not _is_building_from_config():
+        settings.check_machine()
     return AdaComp(nlp.vocab, model, name, settings=settings, scorer=scorer)
+
+
+def _is_building_from_config() -> bool:
+    """Whether spaCy called `add_pipe`, as it does to load a pipeline. It gives no other sign."""
+    builder = Language.from_config.__code__
+    return any(frame.f_code is builder for frame, _ in traceback.walk_stack(None))

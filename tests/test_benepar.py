@@ -1,6 +1,7 @@
 """BeneparParser, on the real library."""
 
 import pickle
+import shutil
 import subprocess
 import sys
 import warnings
@@ -16,7 +17,7 @@ from spacy.tokens.underscore import Underscore
 
 from spacy_adacomp.parsers import benepar_model
 from spacy_adacomp.parsers.benepar import BeneparParser
-from spacy_adacomp.trees.chart import MAX_WORDS
+from spacy_adacomp.text.words import MAX_WORDS
 
 KETTLE = "The old kettle leaks."
 OCEAN = "They boil the ocean daily."
@@ -212,6 +213,18 @@ def test_a_model_by_name(folder, monkeypatch):
 def test_a_folder_without_a_model(tmp_path):
     with pytest.raises(ValueError, match="Cannot load a benepar model from"):
         make_nlp(parser=config(tmp_path))(KETTLE)
+
+
+def test_loading_runs_no_code(folder, tmp_path):
+    class Trap:
+        def __reduce__(self):
+            return (tmp_path / "ran").touch, ()
+
+    copy = shutil.copytree(folder, tmp_path / "model")
+    torch.save(Trap(), copy / "benepar_model.bin")
+    with pytest.raises(ValueError, match="Cannot load a benepar model"):
+        make_nlp(parser=config(copy))(KETTLE)
+    assert not (tmp_path / "ran").exists()
 
 
 def test_without_benepar(monkeypatch):

@@ -16,7 +16,7 @@ from tiny_encoders import CNN, add_vectors, config_of, examples_of, save_transfo
 
 from spacy_adacomp.models.optimizers import make_adamw
 from spacy_adacomp.nn import devices, sweep, switch
-from spacy_adacomp.pipeline import state
+from spacy_adacomp.pipeline import settings, state
 from spacy_adacomp.training.idiom_sets import read_own_uses
 
 BENCHMARK = ROOT / "benchmarks" / "gpu.py"
@@ -35,7 +35,8 @@ def gpu(request, monkeypatch):
             yield torch.device("cuda", 0)
     else:
         with simulated_gpu.simulate():
-            monkeypatch.setattr(state, "find_device", lambda name: simulated_gpu.DEVICE)
+            for module in settings, state:
+                monkeypatch.setattr(module, "find_device", lambda name: simulated_gpu.DEVICE)
             yield simulated_gpu.DEVICE
 
 
@@ -125,7 +126,11 @@ def test_require_gpu(nlp):
 
 def test_a_missing_gpu_is_an_error_and_does_not_disturb_other_pipelines(nlp, tmp_path):
     message = f"'{ABSENT}' is not available: .*PyTorch.*`device` setting"
-    other = make_nlp(device=ABSENT)
+    with pytest.raises(ValueError, match=message):
+        make_nlp(device=ABSENT)
+    config = nlp.config.copy()
+    config["components"]["adacomp"]["device"] = ABSENT
+    other = spacy.util.load_model_from_config(config)  # weights might yet come from disk
     for run in lambda: other(TEXT), lambda: list(other.pipe([TEXT])), lambda: started(other):
         with pytest.raises(ValueError, match=message):
             run()

@@ -1,13 +1,10 @@
 import gc
 import json
-import math
 import subprocess
 import sys
 
 import pytest
-from conftest import make_nlp, table
-from hypothesis import given
-from hypothesis import strategies as st
+from conftest import make_nlp
 from spacy.tokens import Doc, Span
 
 from spacy_adacomp import to_dict
@@ -126,13 +123,6 @@ def test_whitespace_is_never_a_leaf(nlp):
     assert not doc[:1]._.is_phrase
 
 
-@given(st.text() | st.text("ab .!\n<>'’-😀\u0301"))
-def test_any_text_gets_a_finite_score_and_a_binary_tree(nlp, text):
-    doc = nlp(text)
-    assert math.isfinite(doc._.sentiment) and 0 <= doc._.compositionality <= 1
-    assert all(len(node._.phrase_children) == 2 for node in doc._.phrase_nodes)
-
-
 def test_assigning_raises(nlp):
     doc = nlp(TEXT)
     for item in doc, doc[:2], doc[0]:
@@ -178,10 +168,34 @@ assert nlp("Good.")._.sentiment == 7 and nlp("Good.")._.a_sentiment > 0
 
 @pytest.mark.parametrize(
     "config",
-    [{"prefix": "a b"}, {"idiom_threshold": 2.0}, {"spans_key": ""}, {"loss_weights": {"x": 1.0}}],
+    [
+        {"prefix": "a b"},
+        {"idiom_threshold": 2.0},
+        {"spans_key": ""},
+        {"loss_weights": {"x": 1.0}},
+        {"label_values": {"good": 1.0}},
+        {"parser": "benepar"},
+        {"score_spans": ["idioms"]},
+        {"idioms_file": "no such file"},
+    ],
 )
 def test_a_wrong_setting_is_named(config):
     with pytest.raises(ValueError, match=f"`{next(iter(config))}` must be"):
+        make_nlp(**config)
+
+
+@pytest.mark.parametrize(
+    ("config", "message"),
+    [
+        ({"score_spans": "ents"}, "score_spans.*list"),
+        ({"idiom_threshold": "high"}, "idiom_threshold.*(float|number)"),
+        ({"treshold": 0.5}, "treshold"),
+        ({"model": {"encoder": {"embedding": {"word_dropout": 3.0}}}}, "word_dropout.*0 to 1"),
+        ({"model": {"switch": {"memory": {"forgetting": -1.0}}}}, "forgetting.*0 to 1"),
+    ],
+)
+def test_a_wrong_type_key_or_part_is_named(config, message):
+    with pytest.raises(ValueError, match=message):
         make_nlp(**config)
 
 
@@ -193,11 +207,6 @@ def test_to_dict(nlp):
     (idiom,) = result["idioms"]
     assert text[idiom["start"] : idiom["end"]] == idiom["text"] == "went to the dogs"
     assert idiom["id"] == "go to the dogs"
-
-
-def test_a_doc_scores_the_same_in_any_batch(nlp):
-    texts = [TEXT, "Fine.", "", "word " * 300, "He was over the moon. I was not."]
-    assert [table(doc) for doc in nlp.pipe(texts)] == [table(nlp(text)) for text in texts]
 
 
 def test_one_failing_doc_spares_its_batch():

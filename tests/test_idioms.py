@@ -154,8 +154,10 @@ def test_idioms_are_saved_with_the_pipeline(tmp_path, encoding):
 
 def test_a_bad_file_names_its_line(tmp_path):
     path = tmp_path / "idioms.jsonl"
+    with pytest.raises(ValueError, match=r"`idioms_file` must be .* exists"):
+        make_nlp(idioms_file=str(path))
     with pytest.raises(ValueError, match="Cannot read `idioms_file`"):
-        make_nlp(idioms_file=str(path))("Text")
+        make_nlp(idioms_file=str(tmp_path))
     path.write_text('{"idiom": "boil the ocean"}\nboil it\n')
     with pytest.raises(ValueError, match=r"idioms\.jsonl, line 2: not JSON"):
         make_nlp(idioms_file=str(path))

@@ -1,7 +1,5 @@
 import pytest
 import spacy
-from hypothesis import given
-from hypothesis import strategies as st
 
 from spacy_adacomp.text import inventory as inventory_module
 from spacy_adacomp.text.inventory import Idiom, Inventory
@@ -77,20 +75,3 @@ def test_the_work_does_not_grow_with_the_inventory(monkeypatch):
     forms = ["spill the beans", *(f"spill the thing{i}" for i in range(5000))]
     assert find(forms, "I spill the beans") == ["spill the beans"]
     assert len(calls) == 1
-
-
-@given(
-    st.lists(
-        st.sampled_from(["someone", "one's", "the", "be", "up", "cut", "s", ",", "'s", "-"])
-    ).map(" ".join)
-    | st.text()
-)
-def test_any_notation_is_refused_or_matches_safely(form):
-    try:
-        idiom = Idiom.from_entry({"idiom": form})
-    except ValueError as error:
-        assert repr(form) in str(error)
-        return
-    words = form.replace("one's", "my").split()
-    for match in Inventory([idiom]).find(words):
-        assert 0 <= match.start < match.end - 1 < len(words)

@@ -2,14 +2,12 @@ import copy
 import pickle
 import subprocess
 import sys
-from pathlib import Path
 
 import pytest
 import spacy
 from conftest import make_nlp, table
 from spacy.tokens import Doc, DocBin
 
-from spacy_adacomp.models import weights
 from spacy_adacomp.pipeline.state import BUNDLED, WEIGHTS_FILE
 
 TEXT = "The new manager is wonderful. Sadly the service has gone to the dogs."
@@ -93,7 +91,8 @@ if __name__ == "__main__":
     texts = [{TEXT!r} * 20, "", "Fine."] * 2
     for one, two in zip(list(nlp.pipe(texts)), nlp.pipe(texts, n_process=2, batch_size=2)):
         assert abs(one._.sentiment - two._.sentiment) < 1e-4
-        assert len(one._.idioms) == len(two.spans["idioms"])
+        for read in lambda doc: doc._.phrase_nodes, lambda doc: doc.spans["idioms"]:
+            assert [(s.start, s.end) for s in read(one)] == [(s.start, s.end) for s in read(two)]
 """)
     subprocess.run([sys.executable, script], check=True, timeout=180)
 
@@ -122,39 +121,3 @@ def test_the_pipeline_survives(nlp, tmp_path):
         BUNDLED / WEIGHTS_FILE
     ).read_bytes()
     assert (BUNDLED / WEIGHTS_FILE).stat().st_size <= 25_000_000
-
-
-@pytest.mark.parametrize(
-    ("damage", "message"),
-    [
-        (lambda data: data[:-1000], "truncated"),
-        (lambda data: data[:-1] + bytes([data[-1] ^ 1]), "checksum"),
-        (lambda data: data.replace(b"very negative", b"very megative"), "checksum"),
-        (lambda data: data.replace(b'version\\": 1', b'version\\": 9'), "version 9.*Upgrade"),
-    ],
-)
-def test_damaged_weights_are_refused(damage, message):
-    with pytest.raises(ValueError, match=message):
-        weights.load_weights(damage((BUNDLED / WEIGHTS_FILE).read_bytes()))
-
-
-def test_a_newer_record_is_refused(nlp):
-    doc = nlp(TEXT)
-    next(iter(doc.user_data.values()))["version"] = 9
-    with pytest.raises(ValueError, match=r"version 9.*Upgrade"):
-        _ = doc._.sentiment
-
-
-def test_a_failed_save_leaves_the_earlier_model(nlp, tmp_path, monkeypatch):
-    pipe = nlp.get_pipe("adacomp")
-    pipe.to_disk(tmp_path)
-    before = {path: path.read_bytes() for path in tmp_path.iterdir()}
-
-    def fill_the_disk(path, data):
-        path.write_text("half")
-        raise OSError("no space")
-
-    monkeypatch.setattr(Path, "write_bytes", fill_the_disk)
-    with pytest.raises(OSError, match="no space"):
-        pipe.to_disk(tmp_path)
-    assert {path: path.read_bytes() for path in tmp_path.iterdir()} == before

@@ -3,7 +3,7 @@ import spacy
 from spacy.tokens import Doc
 
 from spacy_adacomp.text.layout import Layout
-from spacy_adacomp.trees.chart import MAX_WORDS
+from spacy_adacomp.text.words import MAX_WORDS
 
 BLANK = spacy.blank("en")
 
@@ -23,6 +23,8 @@ def sentences(text):
         ("  Hard\nwrapped \t text\u200b here\n", "Hard wrapped text here"),
         ("<b>Very</b> <a href='x'>good.</a>", "Very good."),
         ("Hello {name}'s friend &amp; co", "Hello name's friend & co"),
+        ("I&#39;ve a&nbsp;&quot;caf&eacute;&#x22; &lt;<!-- no -->", 'I\'ve a "café" <'),
+        ("I’m sure I 've got ’em, 1\\/2 f\\*\\*k", "I'm sure I've got 'em, 1/2 f**k"),
         ("ok 👍🏽 ❤️", "ok 👍 ❤"),
         ("ｆｕｌｌ width…", "full width..."),
     ],

@@ -6,8 +6,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from spacy_adacomp.nn.reference import random_forest
+from spacy_adacomp.text.words import MAX_WORDS
 from spacy_adacomp.trees.brackets import Bracket, prune, read_trees
-from spacy_adacomp.trees.chart import MAX_WORDS, Chart, Rank, crossing_mask
+from spacy_adacomp.trees.chart import Chart, Rank, crossing_mask
 from spacy_adacomp.trees.forest import Forest, as_rows
 
 SEEDS = st.integers(0, 2**32 - 1)

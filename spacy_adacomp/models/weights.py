@@ -52,8 +52,8 @@ def load_weights(data: bytes) -> tuple[dict[str, Tensor], dict[str, Any], str]:
         tensors = safetensors.torch.load(data)
         size = int.from_bytes(data[:8], "little")
         header = json.loads(json.loads(data[8 : 8 + size])["__metadata__"][_KEY])
-        version = header["format_version"]
-    except (SafetensorError, KeyError, ValueError) as error:
+        version = int(header["format_version"])
+    except (SafetensorError, KeyError, TypeError, ValueError) as error:
         raise ValueError(
             f"The weights are truncated, corrupt or not adacomp's ({error})."
         ) from None

@@ -39,6 +39,8 @@ class WordEmbedding(nn.Module):
         self, *, width: int, vector_width: int, hash_rows: int, hash_width: int, word_dropout: float
     ) -> None:
         super().__init__()
+        if not 0 <= word_dropout <= 1:
+            raise ValueError(f"`word_dropout` must be from 0 to 1, but got {word_dropout}.")
         self.width = width
         self.word_dropout = word_dropout
         self.table = WordTable(width=vector_width)

@@ -49,6 +49,8 @@ class IdiomMemory(DataSized):
         forgetting: float,
     ) -> None:
         super().__init__()
+        if not 0 <= forgetting <= 1:
+            raise ValueError(f"`forgetting` must be from 0 to 1, but got {forgetting}.")
         self.input_width, self.hidden_width = input_width, hidden_width
         self.switch_width = switch_width
         self.forgetting = forgetting

@@ -13,8 +13,8 @@ from ..nn.batch import Batch, Source
 from ..nn.network import Output
 from ..text.inventory import Idiom
 from ..text.layout import Layout
-from ..trees.chart import MAX_WORDS
-from .plan import Plan, by_length, make_plans, remake_plans
+from ..text.words import MAX_WORDS
+from .plan import Plan, by_length, free_of_spelling, make_plans, remake_plans
 from .record import COLUMNS, Fields, Record
 from .recording import blank_record, header, make_records
 from .state import ModelState
@@ -34,7 +34,7 @@ def annotate(model: Model, state: ModelState, docs: Sequence[Doc]) -> list[Annot
     for layout in layouts:
         groups.append(plans[first : (first := first + len(layout.sentences))])
         _add_roots(groups[-1], _named_spans(layout.doc, state.settings.score_spans))
-    records = iter(_record(model, state, plans))
+    records = iter(_record_sentences(model, state, plans))
     return [
         {_extent(plan): next(records) for plan in group}
         or {(0, len(layout.text)): blank_record(_header(state), layout.text)}
@@ -155,6 +155,15 @@ def _record(model: Model, state: ModelState, plans: Sequence[Plan]) -> list[Fiel
         made = make_records(own, batch, output, _header(state), state.settings)
         records.update(zip(indices, made, strict=True))
     return [records[index] for index in range(len(plans))]
+
+
+def _record_sentences(model: Model, state: ModelState, plans: Sequence[Plan]) -> list[Fields]:
+    free = {index: twin for index, plan in enumerate(plans) if (twin := free_of_spelling(plan))}
+    records = _record(model, state, [*plans, *free.values()])
+    for index, fields in zip(free, records[len(plans) :], strict=True):
+        root = fields["probs"][: 4 * len(state.labels)]
+        records[index]["probs"] = root + records[index]["probs"][len(root) :]
+    return records[: len(plans)]
 
 
 def limit_threads_in_workers() -> None:

@@ -19,10 +19,11 @@ from ..nn.batch import Source
 from ..nn.losses import compute_losses, labelled_spans
 from ..nn.sequences import SequenceLSTM
 from ..text.layout import Layout
-from . import annotation, extensions, gold, phrases, scores
+from . import annotation, extensions, gold, scores
 from .record import Record, record_key, stored_keys
 from .relabeling import place_labels
 from .settings import LOSS_WEIGHTS, Settings
+from .span_group import IdiomGroup
 from .state import ModelState
 from .view import COMPOSERS, Piece, View
 
@@ -65,6 +66,7 @@ class AdaComp(TrainablePipe):
 
     def predict(self, docs: Iterable[Doc]) -> list[annotation.Annotation]:
         """Each Doc's records. The Docs are left as they are."""
+        self.state.check_language()
         return annotation.annotate(self.model, self.state, list(docs))
 
     def set_annotations(self, docs: Iterable[Doc], scores: list[annotation.Annotation]) -> None:
@@ -74,11 +76,11 @@ class AdaComp(TrainablePipe):
                 del doc.user_data[key]
             for extent, fields in records.items():
                 doc.user_data[record_key(prefix, *extent)] = fields
-            has_idioms = any(find[2] for fields in records.values() for find in fields["idioms"])
-            found = phrases.find_spans(doc, prefix, accepted_only=True) if has_idioms else []
             key = prefix + self.settings.spans_key
-            spans, attrs = [span for span, _ in found], {"scores": [alpha for _, alpha in found]}
-            doc.spans[key] = SpanGroup(doc, name=key, spans=spans, attrs=attrs)
+            if any(find[2] for fields in records.values() for find in fields["idioms"]):
+                doc.spans[key] = IdiomGroup(doc, key, prefix)
+            else:
+                doc.spans[key] = SpanGroup(doc, name=key, attrs={"scores": []})
             View.forget(doc)
 
     def pipe(self, stream: Iterable[Doc], *, batch_size: int = 128) -> Iterator[Doc]:
@@ -172,6 +174,7 @@ class AdaComp(TrainablePipe):
         else:
             docs = [eg.predicted for eg in examples]
             self._state.start(labels, label_values, word_table, idioms, docs)
+        self._state.language = self.vocab.lang
         self._has_seen_gold = True
 
     def update(
@@ -241,7 +244,7 @@ class AdaComp(TrainablePipe):
         return srsly.msgpack_dumps(self._state.to_parts(exclude))
 
     def from_bytes(self, bytes_data: bytes, *, exclude: Iterable[str] = ()) -> "AdaComp":
-        self._state.from_parts(srsly.msgpack_loads(bytes_data), exclude)
+        self._state.from_bytes(bytes_data, exclude)
         return self
 
     def to_disk(self, path: str | Path, *, exclude: Iterable[str] = ()) -> None:

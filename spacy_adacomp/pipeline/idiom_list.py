@@ -60,9 +60,6 @@ class IdiomList:
             "removed": sorted(self.removed),
         }
 
-    def with_changes(self, changes: Mapping[str, Any]) -> "IdiomList":
-        return IdiomList(self.forms, (), frozenset(changes["removed"])).adding(changes["added"])
-
 
 def read_idiom_entries(path: str | Path) -> list[dict[str, Any]]:
     """Read and check a JSONL file of idiom entries, or a JSON array of them."""

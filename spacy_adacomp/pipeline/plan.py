@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import groupby
 
 from spacy.tokens import Span
@@ -148,6 +148,26 @@ def _keep_tokens(plan: Plan) -> None:
         for _, words in groupby(tokens):
             start, end = end, end + len(list(words))
             plan.sentence.keep.append((start, end, Rank.TOKEN))
+
+
+def free_of_spelling(plan: Plan) -> Plan | None:
+    """The plan without the nodes that only its spelling forces, if it has any.
+
+    spaCy leaves "café." whole if the accent is decomposed, and "good.</b>" too. The stored
+    tree cannot cut such a token, but the sentence should score as its plain spelling does.
+    """
+    layout = plan.layout
+
+    def is_accident(start: int, rank: Rank) -> bool:
+        word = plan.offset + start
+        return (
+            rank is Rank.TOKEN and " " not in layout.text[layout.starts[word] : layout.ends[word]]
+        )
+
+    keep = [span for span in plan.sentence.keep if not is_accident(span[0], span[2])]
+    if len(keep) == len(plan.sentence.keep):
+        return None
+    return replace(plan, sentence=replace(plan.sentence, keep=keep))
 
 
 def _add_matches(plan: Plan, inventory: Inventory) -> None:

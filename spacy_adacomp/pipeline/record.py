@@ -16,6 +16,7 @@ from spacy.tokens import Doc
 FORMAT_VERSION = 1
 #: Fields with a row for each scored span, as little-endian bytes. The last three may be None.
 COLUMNS = {"bounds": "<i4", "probs": "<f4", "alpha": "<f4", "mixture": "<f4", "vectors": "<f4"}
+_FIELDS = {"model", "labels", "values", "checksum", "brackets", "force_idioms", "idioms", *COLUMNS}
 
 Fields = dict[str, Any]
 
@@ -31,6 +32,37 @@ def stored_keys(doc: Doc, prefix: str) -> list[Any]:
 
 def checksum(text: str) -> int:
     return zlib.crc32(text.encode(errors="surrogatepass"))
+
+
+def _check(fields: Any) -> None:
+    version = fields.get("version") if isinstance(fields, dict) else None
+    if isinstance(version, int) and version > FORMAT_VERSION:
+        raise ValueError(
+            f"This Doc's adacomp scores have format version {version}, but this "
+            f"release reads up to {FORMAT_VERSION}. Upgrade spacy_adacomp."
+        )
+    try:
+        whole = version == FORMAT_VERSION and _is_whole(fields)
+    except (KeyError, TypeError, IndexError):
+        whole = False
+    if not whole:
+        raise ValueError(
+            "This Doc's adacomp scores are truncated or corrupt. Run the component on it again."
+        )
+
+
+def _is_whole(fields: Fields) -> bool:
+    """Whether every field is there, and they agree on the number of rows."""
+    n_rows, rest = divmod(len(fields["bounds"]), 8)
+    return (
+        not rest
+        and fields.keys() >= _FIELDS
+        and 0 <= fields["n_nodes"] <= n_rows
+        and len(fields["probs"]) == 4 * n_rows * len(fields["labels"])
+        and (fields["alpha"] is None or len(fields["alpha"]) == 4 * n_rows)
+        and not any(len(fields[name] or b"") % (4 * n_rows or 1) for name in COLUMNS)
+        and all(0 <= find[0] < n_rows for find in fields["idioms"])
+    )
 
 
 class Find(NamedTuple):
@@ -49,11 +81,7 @@ class Record:
     """
 
     def __init__(self, fields: Fields, start_char: int, end_char: int) -> None:
-        if fields["version"] > FORMAT_VERSION:
-            raise ValueError(
-                f"This Doc's adacomp scores have format version {fields['version']}, but this "
-                f"release reads up to {FORMAT_VERSION}. Upgrade spacy_adacomp."
-            )
+        _check(fields)
         self.fields = fields
         self.start_char, self.end_char = start_char, end_char
         self.n_nodes: int = fields["n_nodes"]

@@ -3,12 +3,14 @@
 import math
 from collections.abc import Mapping
 from dataclasses import dataclass
+from pathlib import Path
 
-from ..nn.devices import DEVICE_NAME, DEVICE_NAMES
+from ..nn.devices import DEVICE_NAME, DEVICE_NAMES, MissingDevice, find_device
 from ..parsers.protocol import Parser
 
 #: The weight of each part of the loss, unless `loss_weights` says otherwise.
 LOSS_WEIGHTS = {"phrases": 1.0, "texts": 4.0, "brackets": 0.5, "uses": 8.0, "ordinary": 1.5}
+CHANGE_DEVICE = 'Change adacomp\'s `device` setting to "cpu" or null.'
 
 
 @dataclass(frozen=True)
@@ -49,8 +51,9 @@ class Settings:
         )
         self._require(
             "label_values",
-            all(map(math.isfinite, (self.label_values or {}).values())),
-            "a finite number for each label",
+            self.label_values is None
+            or (len(self.label_values) > 1 and all(map(math.isfinite, self.label_values.values()))),
+            "null, or a finite number for each of two or more labels",
         )
         self._require(
             "device",
@@ -62,6 +65,19 @@ class Settings:
             all(name in LOSS_WEIGHTS and value >= 0 for name, value in self.loss_weights.items()),
             f"numbers from 0 up for any of {', '.join(LOSS_WEIGHTS)}",
         )
+
+    def check_machine(self) -> None:
+        """Raise if this machine lacks a file or a GPU that the settings name."""
+        self._require(
+            "idioms_file",
+            self.idioms_file is None or Path(self.idioms_file).exists(),
+            "null or the path of a JSONL file that exists",
+        )
+        if self.device is not None:
+            try:
+                find_device(self.device)
+            except MissingDevice as error:
+                raise MissingDevice(f"{error} {CHANGE_DEVICE}") from None
 
     def _require(self, name: str, condition: bool, allowed: str) -> None:
         if not condition:

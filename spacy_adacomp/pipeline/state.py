@@ -22,7 +22,7 @@ from ..nn.word_table import WordTable
 from ..text.layout import Layout
 from .idiom_list import IdiomList, read_idiom_entries
 from .relabeling import restart_classifier
-from .settings import Settings, values_in_order
+from .settings import CHANGE_DEVICE, Settings, values_in_order
 
 BUNDLED = Path(__file__).parent.parent / "bundled"
 WEIGHTS_FILE = "model.safetensors"
@@ -45,6 +45,8 @@ class ModelState:
         self.labels: list[str] = []
         self.values: list[float] | None = None
         self.idioms = IdiomList()
+        self.language = vocab.lang  # of the text that the model was trained on
+        self._language_checked = False
         self._own_values: Mapping[str, float] | None = None
         # Not checked yet: the setting may be a saved pipeline's, from another machine.
         self._wanted_device = settings.device
@@ -67,7 +69,7 @@ class ModelState:
                 self.shim.network.to(find_device(self._wanted_device))
             except MissingDevice as error:
                 if self._wanted_device != saved_device:
-                    raise MissingDevice(f"{error} Change adacomp's `device` setting.") from None
+                    raise MissingDevice(f"{error} {CHANGE_DEVICE}") from None
                 warnings.warn(
                     f"{error} The adacomp component that was saved with that `device` setting "
                     f"will run on {self.shim.device} instead.",
@@ -104,8 +106,23 @@ class ModelState:
                 "The adacomp component is not trained, and cannot use the bundled weights. "
                 "Call nlp.initialize() with examples that carry gold, or load a trained pipeline."
             ) from error
-        about.pop("device", None)
-        self._describe(**about)
+        self._take(about)
+
+    def _take(self, about: Mapping[str, Any]) -> None:
+        """Read the JSON that is stored with the weights."""
+        self._describe(about["labels"], about["label_values"], about["idioms"])
+        self.language, self._language_checked = about.get("language", "en"), False
+
+    def check_language(self) -> None:
+        """Warn once if the pipeline's language is not the model's."""
+        checked, self._language_checked = self._language_checked, True
+        if not checked and self.language and self.vocab.lang not in ("", self.language):
+            warnings.warn(
+                f"The adacomp model was trained on the language {self.language!r}, but this "
+                f"pipeline's is {self.vocab.lang!r}. Its scores will mean little unless you train "
+                "it on that language.",
+                stacklevel=2,
+            )
 
     def _describe(
         self, labels: list[str], label_values: Mapping[str, float] | None, idioms: list[str]
@@ -162,6 +179,7 @@ class ModelState:
         parts = {}
         if "model" not in exclude:
             about: dict[str, Any] = {"labels": self.labels, "label_values": self._own_values}
+            about["language"] = self.language
             if self.settings.device is not None:
                 about["device"] = self.settings.device
             parts[WEIGHTS_FILE] = self.shim.dump(about | {"idioms": self.idioms.forms})
@@ -171,18 +189,32 @@ class ModelState:
         return parts
 
     def from_parts(self, parts: Mapping[str, bytes], exclude: Iterable[str]) -> None:
+        """Both parts are checked before either is taken."""
+        if "model" not in exclude and WEIGHTS_FILE not in parts:
+            raise ValueError(f"It has no {WEIGHTS_FILE}.")
+        has_idioms = "idioms" not in exclude and IDIOMS_FILE in parts
+        saved = _read_user_idioms(parts[IDIOMS_FILE]) if has_idioms else None
         if "model" not in exclude:
             about = self.shim.load(parts[WEIGHTS_FILE])
-            saved_device = about.pop("device", None)
-            self._describe(**about)
-            self._move_to_device(saved_device)
-        if "idioms" not in exclude and IDIOMS_FILE in parts:
-            changes: dict[str, Any] = json.loads(parts[IDIOMS_FILE])
-            self.idioms = self.idioms.with_changes(changes)
+            self._take(about)
+            self._move_to_device(about.get("device"))
+        if saved is not None:
+            idioms, saved_file = saved
+            self.idioms = replace(idioms, forms=self.idioms.forms)
             # A file other than the one that was saved is an override, and adds to the list.
             file = self.settings.idioms_file
-            self._unread_file = file if file != changes["idioms_file"] else None
+            self._unread_file = file if file != saved_file else None
             self._read_idioms_file()
+
+    def from_bytes(self, data: bytes, exclude: Iterable[str]) -> None:
+        try:
+            parts = dict(srsly.msgpack_loads(data))
+        except (ValueError, TypeError):
+            raise ValueError("Cannot load adacomp: the bytes are truncated or corrupt.") from None
+        try:
+            self.from_parts(parts, exclude)
+        except ValueError as error:
+            raise ValueError(f"Cannot load adacomp from bytes. {error}") from None
 
     def to_disk(self, folder: Path, exclude: Iterable[str]) -> None:
         """Each file is replaced in one step, so a failed save leaves the earlier model whole."""
@@ -198,10 +230,18 @@ class ModelState:
                 draft.unlink(missing_ok=True)
 
     def from_disk(self, folder: Path, exclude: Iterable[str]) -> None:
-        if "model" not in exclude and not (folder / WEIGHTS_FILE).exists():
-            raise ValueError(f"Cannot load adacomp from {folder}: it has no {WEIGHTS_FILE}.")
         files = [folder / WEIGHTS_FILE, folder / IDIOMS_FILE]
         try:
             self.from_parts({f.name: f.read_bytes() for f in files if f.exists()}, exclude)
         except ValueError as error:
             raise ValueError(f"Cannot load adacomp from {folder}. {error}") from None
+
+
+def _read_user_idioms(data: bytes) -> tuple[IdiomList, str | None]:
+    """A user's changes to the list, and the `idioms_file` that some of them came from."""
+    try:
+        changes = json.loads(data)
+        idioms = IdiomList(removed=frozenset(changes["removed"])).adding(changes["added"])
+        return idioms, changes["idioms_file"]
+    except (ValueError, KeyError, TypeError) as error:
+        raise ValueError(f"Its {IDIOMS_FILE} is truncated or corrupt ({error}).") from None

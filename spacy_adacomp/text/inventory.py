@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 
 from . import closed_classes as closed
 from .alignment import align, is_open
+from .files import UNDECODED
 from .patterns import Kind, Pattern, compile_patterns, parse
 
 #: Passed over when matching, so that "over-the-top" and `the "last" straw` are found.
@@ -35,6 +36,8 @@ class Idiom(NamedTuple):
             name, value = entry.get("id"), entry.get("sentiment")
             if name is not None and not (isinstance(name, str) and name):
                 raise ValueError("id must be a string that is not empty")
+            if UNDECODED.search(entry["idiom"] + (name or "")):
+                raise ValueError("it holds a broken character")
             number = isinstance(value, int | float) and not isinstance(value, bool)
             if value is not None and not (number and -1 <= value <= 1 and math.isfinite(value)):
                 raise ValueError("sentiment must be a number from -1 to 1")

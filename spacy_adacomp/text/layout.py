@@ -8,11 +8,10 @@ from functools import cached_property
 from itertools import pairwise
 
 import numpy as np
+from numpy.typing import NDArray
 from spacy.tokens import Doc
 
-from ..trees.chart import MAX_WORDS
-from ..trees.forest import Ints
-from .words import read_words
+from .words import MAX_WORDS, read_words
 
 _BLANK_LINE = re.compile(r"\n[^\S\n]*\n|\u2029")
 _STOPS = ".!?\u3002"
@@ -20,7 +19,7 @@ _CLOSERS = frozenset("\"')]")
 _PAUSES = frozenset({",", ";", ":", "--", "..."})
 
 
-def token_bounds(doc: Doc) -> Ints:
+def token_bounds(doc: Doc) -> NDArray[np.int64]:
     """(tokens, 2) character offsets."""
     return doc.to_array(["IDX", "LENGTH"]).astype(np.int64).reshape(-1, 2).cumsum(axis=1)
 
@@ -36,7 +35,7 @@ class Layout:
         self.text = doc.text
         bounds = token_bounds(doc)
         self.words, self.tokens = read_words(self.text, bounds.tolist())
-        self.bounds: Ints = bounds[self.tokens]  # (words, 2)
+        self.bounds = bounds[self.tokens]  # (words, 2)
         self.starts: list[int] = self.bounds[:, 0].tolist()
         self.ends: list[int] = self.bounds[:, 1].tolist()
 

@@ -1,5 +1,6 @@
 """The words that the model sees. A change here means training again."""
 
+import html
 import re
 import threading
 import unicodedata
@@ -8,11 +9,17 @@ from typing import NamedTuple
 
 from spacy.lang.en import English
 
-from ..trees.chart import MAX_WORDS
+#: The most words in one tree. Decoding is cubic in their number.
+MAX_WORDS = 128
 
 _HIDDEN = "\0"
-#: Tags, the braces of placeholders, and the rest of an escaped ampersand.
-_MARKUP = re.compile(r"</?[A-Za-z][\w:-]*(?:\s[^<>]{0,300})?/?>|[{}]|(?<=&)amp;")
+#: Tags, comments, the braces of placeholders, and a treebank's escapes.
+_MARKUP = re.compile(
+    r"</?[A-Za-z][\w:-]*(?:\s[^<>]{0,300})?/?>|<!(?:--|(?i:doctype))[^<>]{0,300}>|[{}]|\\(?=[/*])"
+)
+_ENTITY = re.compile(r"&(?:#[0-9]{1,7}|#[xX][0-9A-Fa-f]{1,6}|[A-Za-z][A-Za-z0-9]{1,30});")
+#: spaCy keeps these whole after their host, and cuts off the apostrophe where they stand alone.
+_CLITIC = re.compile(r"'(?:ve|m|em)(?![\w'])", re.IGNORECASE)
 _QUOTES = str.maketrans(
     dict.fromkeys("\u2018\u2019\u201a\u201b\u2032\u02bc`\u00b4", "'")
     | dict.fromkeys("\u201c\u201d\u201e\u201f\u00ab\u00bb", '"')
@@ -47,7 +54,9 @@ def normalise(text: str) -> str:
             for c in text
             if c.isspace() or unicodedata.category(c) not in ("Cc", "Cf", "Cs")
         )
-    return unicodedata.normalize("NFKC", text)
+    # In parts, since a run of combining marks takes quadratic time.
+    parts = (text[at : at + _LONGEST_SPLIT] for at in range(0, len(text), _LONGEST_SPLIT))
+    return "".join([unicodedata.normalize("NFKC", part) for part in parts])
 
 
 @cache
@@ -60,7 +69,8 @@ def _split(text: str) -> tuple[str, ...]:
     pieces = [clean] if clean else []
     # What was hidden, respelled or merged may have kept the tokeniser from splitting here.
     changed = clean != text or " " in clean
-    if changed and not clean.isalpha() and 1 < len(clean) <= _LONGEST_SPLIT:
+    is_word = clean.isalpha() or _CLITIC.fullmatch(clean)
+    if changed and not is_word and 1 < len(clean) <= _LONGEST_SPLIT:
         with _lock, _english().memory_zone():
             pieces = [token.text for token in _english().tokenizer(clean) if not token.is_space]
         pieces = pieces if len(pieces) <= MAX_WORDS else [clean]
@@ -70,13 +80,31 @@ def _split(text: str) -> tuple[str, ...]:
 _split_cached = lru_cache(maxsize=1 << 14)(_split)
 
 
+def _decode(entity: re.Match[str]) -> str:
+    character = html.unescape(entity[0])
+    return character.ljust(len(entity[0]), _HIDDEN) if len(character) == 1 else entity[0]
+
+
+def _hide_markup(text: str) -> str:
+    """Every character keeps its offset."""
+    text = _MARKUP.sub(lambda match: _HIDDEN * len(match[0]), text).replace("``", '"' + _HIDDEN)
+    return _ENTITY.sub(_decode, text)
+
+
+def _ends_clitic(words: Words, with_neighbours: str) -> bool:
+    return words.forms[-1:] == ["'"] and bool(_CLITIC.match(normalise(with_neighbours)))
+
+
 def read_words(text: str, bounds: list[list[int]]) -> Words:
     """The words of a text, given each token's character offsets."""
-    text = _MARKUP.sub(lambda match: _HIDDEN * len(match[0]), text).replace("``", '"' + _HIDDEN)
+    text = _hide_markup(text)
     words = Words([], [])
     for index, (start, end) in enumerate(bounds):
         token = text[start:end]
         if token.isascii() and token.isalnum():
+            if len(token) < 3 and _ends_clitic(words, text[start - 1 : end + 1]):
+                del words.forms[-1], words.tokens[-1]  # "I 've", as a treebank spells it
+                token = "'" + token
             words.forms.append(token)
             words.tokens.append(index)
         else:

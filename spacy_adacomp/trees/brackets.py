@@ -63,7 +63,7 @@ def write_tree(words: Sequence[str], brackets: Iterable[Bracket]) -> str:
 
 
 def _as_leaf(word: str) -> str:
-    leaf = "_".join(word.split()).replace("(", "-LRB-").replace(")", "-RRB-")
+    leaf = ("_".join(word.split()) or "_").replace("(", "-LRB-").replace(")", "-RRB-")
     # NLTK takes a backslash before a parenthesis as an escape.
     return leaf + " " if leaf.endswith("\\") else leaf
 

@@ -7,8 +7,8 @@ from numpy.typing import NDArray
 
 from .forest import Ints
 
-#: The longest sentence that one chart takes. Decoding is cubic in the length.
-MAX_WORDS = 128
+#: Up to this many words, a sentence's scores are summed alike in any batch.
+_LEAST_BASE = 128
 
 
 class Rank(IntEnum):
@@ -35,21 +35,19 @@ class Chart:
     """
 
     def __init__(
-        self, scores: NDArray[np.floating], lengths: Ints, keep: Ints, max_width: int = MAX_WORDS
+        self, scores: NDArray[np.floating], lengths: Ints, keep: Ints, max_width: int | None = None
     ) -> None:
         n = scores.shape[1]
-        if n > MAX_WORDS:
-            raise ValueError(f"A chart takes at most {MAX_WORDS} words, but got {n}.")
         self._sentence = np.repeat(np.arange(len(lengths)), lengths)  # (words,)
         self._position = np.arange(lengths.sum()) - (lengths.cumsum() - lengths)[self._sentence]
 
-        # A span crosses fewer than MAX_WORDS others, so each rank outweighs all below it.
+        # A span crosses fewer than n others, so each rank outweighs all below it.
         scores = scores.astype(np.float64)
         starts, ends, ranks = keep.T
         cells = self._sentence[starts], self._position[starts], self._position[ends - 1]
-        np.add.at(scores, cells, float(MAX_WORDS) ** ranks)
+        np.add.at(scores, cells, float(max(n, _LEAST_BASE)) ** ranks)
 
-        widest = min(n, max_width)
+        widest = min(n, max_width or n)
         by_start = np.zeros((widest + 1, n + 1, len(lengths)))  # (width, start, sentence)
         by_end = np.zeros_like(by_start)  # (width, end, sentence)
         for width in range(2, widest + 1):
