@@ -120,7 +120,10 @@ commands:
       - work/corpus
       - work/word_table.safetensors
       - spacy_adacomp_factory.py
+      - spacy_adacomp/trees
       - spacy_adacomp/nn
+      - spacy_adacomp/text
+      - spacy_adacomp/models
       - spacy_adacomp/pipeline
     outputs: [work/model]
 
@@ -156,6 +159,7 @@ commands:
         adacomp train work/finetune/corpus work/finetune/model --gpu-id ${vars.gpu}
         --system.seed ${vars.seed} --components.adacomp.mixed_precision '${vars.mixed_precision}'
       - "${vars.step} compare work/finetune/model/model-best work/metrics/finetune.json work/finetune/corpus/test.spacy"
+    deps: [spacy_adacomp/bundled, spacy_adacomp/configs]
     outputs: [work/finetune/model/model-best, work/metrics/finetune.json]
     no_skip: true
 
@@ -183,7 +187,16 @@ commands:
         --components.adacomp.mixed_precision ${vars.mixed_precision} --config configs/bundled.cfg
         --training.max_steps 3000 --corpora.train.repeats.rare-senses 0 --corpora.train.repeats.sst 0.5
         --components.adacomp.model.switch.memory.forgetting 0.8
-    deps: [configs/bundled.cfg, work/unseen/corpus, work/word_table.safetensors, spacy_adacomp/nn]
+    deps:
+      - configs/bundled.cfg
+      - work/unseen/corpus
+      - work/word_table.safetensors
+      - spacy_adacomp_factory.py
+      - spacy_adacomp/trees
+      - spacy_adacomp/nn
+      - spacy_adacomp/text
+      - spacy_adacomp/models
+      - spacy_adacomp/pipeline
     outputs: [work/unseen/training/model-last]
 
   - name: evaluate-unseen
@@ -229,6 +242,7 @@ commands:
     help: "Write SST-1 and the word vectors for the papers' configs, to train them by hand"
     script:
       - "${vars.papers} convert sst1 vectors --data ${vars.data} --vectors ${vars.vectors}"
+    deps: [spacy_adacomp/training/papers]
     outputs: [work/papers/corpora/sst1]
     no_skip: true
 

@@ -1,6 +1,6 @@
 """How near to SST's binary trees each way of binarising an n-ary tree comes.
 
-python benchmarks/binarisation.py work/corpus/dev/sst.spacy
+python benchmarks/binarisation.py work/corpus/test/sst.spacy
 
 SST does not publish the n-ary trees that it started from. In their place stand the subtrees of a
 dependency parse that are SST brackets too. The score is the share of SST's other brackets that a

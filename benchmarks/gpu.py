@@ -34,8 +34,8 @@ from spacy_adacomp.nn.losses import Label, Targets, compute_losses
 from spacy_adacomp.nn.memory import IdiomMemory
 from spacy_adacomp.nn.network import Output, TreeNetwork
 from spacy_adacomp.nn.reference import random_forest
-from spacy_adacomp.nn.sized import from_bytes
 from spacy_adacomp.nn.switch import Switch
+from spacy_adacomp.nn.tensors import from_bytes
 from spacy_adacomp.trees.chart import Rank
 
 VALUES = [-1.0, -0.5, 0.0, 0.5, 1.0]

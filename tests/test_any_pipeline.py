@@ -61,7 +61,7 @@ def test_mergers(english, names, place):
         check_tree(doc)
 
 
-def test_the_span_group_follows_a_merge_unless_its_user_changed_it(nlp):
+def test_the_span_group_follows_a_merge_with_its_users_additions(nlp):
     def merged(doc):
         with doc.retokenize() as retokenizer:
             retokenizer.merge(doc[:4])
@@ -71,8 +71,9 @@ def test_the_span_group_follows_a_merge_unless_its_user_changed_it(nlp):
     assert [span.text for span in restored.spans["idioms"]] == IDIOMS
     assert table(restored)[1] == table(nlp(TEXT))[1]
     doc = nlp(TEXT)
-    doc.spans["idioms"].append(doc[:1])
-    assert len(merged(doc).spans["idioms"]) == 3
+    doc.spans["idioms"].append(doc[5:7])
+    found = [(span.text, span.label_, span.id_) for span in doc.spans["idioms"]]
+    assert [(s.text, s.label_, s.id_) for s in merged(doc).spans["idioms"]] == found
 
 
 def test_a_token_that_is_split_afterwards_keeps_its_score(nlp):

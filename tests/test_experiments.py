@@ -14,6 +14,7 @@ from research import SMOKE, tiny_workspace
 from sklearn.metrics import precision_recall_fscore_support, roc_auc_score
 from spacy.vocab import Vocab
 
+from spacy_adacomp.io.writing import write_json
 from spacy_adacomp.training import resumable, trials
 from spacy_adacomp.training.own_corpus import read_docs
 from spacy_adacomp.training.papers import corpora, datasets, page, runner
@@ -204,7 +205,7 @@ def test_the_page_gives_the_spread_the_gap_and_devs_beta(workspace):
         beta = run.overrides.get("vars.beta")
         dev = dict.fromkeys(trials.SCORES, 50 + (beta == 8))
         test = dict.fromkeys(trials.SCORES, 43.8 + run.seed + 9 * (beta == 16))
-        trials.write_json(workspace.results / f"{run.name}.json", {"dev": dev, "test": test})
+        write_json(workspace.results / f"{run.name}.json", {"dev": dev, "test": test})
     text = page.render(workspace)
     assert row(text, "AdaMC-RNN", "Five classes, root") == ["44.8 ± 1.0 (45.8)", "1", "-1.0", "yes"]
     assert row(text, "AdaMC-RNN", "Binary, root")[2:] == ["-42.3", "**no**"]

@@ -6,9 +6,11 @@ import sys
 import pytest
 from conftest import make_nlp
 from spacy.tokens import Doc, Span
+from spacy.training import Example
 
 from spacy_adacomp import to_dict
 from spacy_adacomp.pipeline import view
+from spacy_adacomp.training.samples import Sample
 
 TEXT = "The plot is not bad at all, but the ending drags."
 LABELS = ["very negative", "negative", "neutral", "positive", "very positive"]
@@ -146,6 +148,22 @@ def test_prefix_and_label_values(nlp):
     assert list(doc.spans) == ["idioms", "ada_idioms"]
     assert doc[:]._.ada_phrase_vector.shape == (128,)
     assert to_dict(doc, prefix="ada_")["sentiment"] == doc._.ada_sentiment
+
+
+def test_a_scale_of_stars_changes_the_numbers_alone(nlp):
+    stars = make_nlp(label_values=dict(zip(LABELS, range(1, 6), strict=True)))
+    for text in "", "The food was terrible. We went on Tuesday. The wine was fine.":
+        assert stars(text)._.sentiment == pytest.approx(3 + 2 * nlp(text)._.sentiment, abs=1e-4)
+    stars.get_pipe("adacomp").add_idioms([{"idiom": "boil it", "sentiment": 0.9, "always": True}])
+    assert stars("We boil it.")._.idioms[0]._.sentiment == pytest.approx(4.8)
+    wrong = Sample("A wonderful film.").label("negative").to_doc(stars)
+    assert stars.evaluate([Example(stars.make_doc(wrong.text), wrong)])["sentiment_binary_acc"] == 0
+
+
+def test_spans_are_added_to_records_that_have_vectors(nlp):
+    doc = make_nlp(store_vectors=True)(TEXT)
+    nlp.get_pipe("adacomp").score_spans([off_tree(doc)])
+    assert off_tree(doc)._.phrase_vector.shape == doc[:]._.phrase_vector.shape
 
 
 def test_a_name_in_use_is_an_error_at_add_pipe_only():

@@ -97,6 +97,17 @@ def test_a_failed_load_leaves_the_component_as_it_was(saved):
         assert table(nlp("A fine, fine film.")) == before
 
 
+def test_weights_with_other_labels_than_the_settings_are_not_taken(saved):
+    nlp = spacy.load(saved)
+    pipe, before = nlp.get_pipe("adacomp"), table(nlp("A fine, fine film."))
+    other = spacy.load(saved).get_pipe("adacomp")
+    other.state.relabel(["down", "up"], None, [0, 1])
+    values = {"negative": 1, "neutral": 2, "positive": 3}
+    with pipe.state.overriding(label_values=values), pytest.raises(ValueError, match="'down'"):
+        pipe.from_bytes(other.to_bytes())
+    assert table(nlp("A fine, fine film.")) == before
+
+
 def test_loading_runs_no_code(saved):
     class Trap:
         def __reduce__(self):

@@ -111,6 +111,7 @@ def test_quotes_in_unquoted_tsv_join_no_rows(read):
     ("row", "problem"),
     [
         (b'"Never closed,bad', "not closed"),
+        pytest.param(b'"%b,",bad' % (b"a" * 1_000_001), "limit of 1,000,000", id="long"),
         (b"Slow, and cold,bad", "expected 2 cells, but got 3. Put quotes"),
         (b"Slow, and cold,", "expected 2 cells, but got 3"),
         (b"Slow", "expected 2 cells, but got 1"),

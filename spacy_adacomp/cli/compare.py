@@ -16,10 +16,12 @@ from spacy.util import dot_to_object, load_config
 from thinc.api import Config
 from typer import Argument, Option
 
+from ..io.writing import write_json
 from ..training.evaluation import Figures
+from ..training.metrics import mean_and_spread
 from ..training.own_corpus import FILES
-from ..training.trials import digest, mean_and_spread, run_trial, write_json
-from .options import Code
+from ..training.trials import digest, run_trial
+from .options import Code, GpuId
 from .tables import print_table
 from .train import corpus_paths
 
@@ -58,7 +60,7 @@ def compare(
     as_json: Annotated[
         bool, Option("--json", help="Print a JSON line for each run in place of the table.")
     ] = False,
-    gpu_id: Annotated[int, Option(help="The GPU to train on; -1 is the CPU.")] = -1,
+    gpu_id: GpuId = -1,
     code: Code = None,
 ) -> None:
     """Train configs on one corpus, and tabulate their accuracy, size and speed.

@@ -15,7 +15,7 @@ from ..pipeline.gold import BRACKETS_KEY, EITHER, USES_KEY, has_gold
 from ..training import own_corpus
 from ..training.breakdown import measure
 from ..training.evaluation import Figures, usual_senses
-from .options import Code, Model
+from .options import Code, GpuId, Model
 from .tables import print_table
 
 _PIPELINE_FILES = "config.cfg", "meta.json", "tokenizer", "*/*"
@@ -56,7 +56,7 @@ def evaluate(
         Path | None,
         Option(metavar="FILE", help="Write the figures as JSON too; - prints only the JSON."),
     ] = None,
-    gpu_id: Annotated[int, Option(help="The GPU to run on; -1 is the CPU.")] = -1,
+    gpu_id: GpuId = -1,
     code: Code = None,
 ) -> None:
     """Measure a pipeline's sentiment and idioms on a labelled corpus.

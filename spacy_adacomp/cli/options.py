@@ -18,6 +18,7 @@ Code = Annotated[
     Path | None,
     Option(metavar="FILE", help="Python code that registers functions for the pipeline."),
 ]
+GpuId = Annotated[int, Option(help="The GPU to use; -1 is the CPU.")]
 TextColumn = Annotated[
     str | None, Option(metavar="NAME", help="By default text, review, sentence or the like.")
 ]

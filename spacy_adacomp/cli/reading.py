@@ -1,6 +1,5 @@
 """The annotated Docs of a user's corpus, for the commands that search one."""
 
-import re
 from collections.abc import Iterable, Iterator
 from functools import cached_property
 from typing import Annotated
@@ -77,8 +76,3 @@ class CorpusReader:
     def raise_for_bad_rows(self) -> None:
         if self.n_bad_rows:
             raise ValueError(f"Bad rows: {self.n_bad_rows}. The results above are without them.")
-
-
-def one_line(text: str) -> str:
-    """Without line breaks, or characters that would command the terminal."""
-    return re.sub("[\x00-\x1f\x7f-\x9f]", "", " ".join(text.split()))

@@ -12,6 +12,7 @@ from thinc.api import Config
 from typer import Argument, Option
 
 from ..training import resumable, wheels
+from .options import GpuId
 
 FINETUNE_CONFIG = Path(__file__).parent.parent / "configs" / "finetune.cfg"
 #: For `app.command`. The options that Typer does not know are overrides of the config.
@@ -36,7 +37,7 @@ def train(
     package_version: Annotated[
         str, Option(metavar="VERSION", help="The version of that wheel.")
     ] = "1.0.0",
-    gpu_id: Annotated[int, Option(help="The GPU to train on; -1 is the CPU.")] = -1,
+    gpu_id: GpuId = -1,
     code: Annotated[
         Path | None,
         Option(metavar="FILE", help="Python code that registers functions for the config."),

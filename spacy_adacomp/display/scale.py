@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
 
+from ..nn.sentiment_scale import centred
 from .wording import one_line, signed
 
 #: Orange and blue stay apart under each kind of colour blindness.
@@ -51,11 +52,9 @@ class Scale:
         return None if self.values is None else self.values[self.labels.index(label)]
 
     def lean(self, sentiment: float) -> float:
-        """From -1 to 1. Values that lie to one side of 0, such as stars, turn at their middle."""
+        """From -1 to 1."""
         assert self.values is not None
-        low, high = min(self.values), max(self.values)
-        middle = 0 if low < 0 < high else (low + high) / 2
-        return (sentiment - middle) / (max(high - middle, middle - low) or 1)
+        return centred(sentiment, self.values)
 
     def shade(self, label: str, sentiment: float | None = None) -> Shade:
         """Of a phrase with this label and sentiment, or of the label itself."""

@@ -35,6 +35,7 @@ def _read_record(file: TextFile, line: Line, delimiter: str) -> Record:
     plain = line.text.rstrip("\n").split(delimiter)
     if '"' not in line.text:
         return Record(line.number, plain)
+    problem = 'a quoted cell is not closed, or holds a quote that is not doubled ("")'
     for trim in False, True:
         further: list[Line] = []
         try:
@@ -47,11 +48,12 @@ def _read_record(file: TextFile, line: Line, delimiter: str) -> Record:
             file.notes.append(file.at(line.number, note))
             file.put_back(further)
             break
-        except csv.Error:
+        except csv.Error as error:
             file.put_back(further)
+            if "field limit" in str(error):
+                problem = f"a quoted cell runs past the limit of {_LONGEST_CELL:,} characters"
     if delimiter == "\t" or all(cell.count('"') % 2 == 0 for cell in plain):
         return Record(line.number, plain)
-    problem = 'a quoted cell is not closed, or holds a quote that is not doubled ("")'
     return Record(line.number, plain, problem)
 
 

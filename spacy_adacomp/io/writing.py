@@ -1,5 +1,6 @@
 """Writing results without harm to the input, or to earlier results."""
 
+import json
 import os
 from collections.abc import Iterable, Mapping
 from pathlib import Path
@@ -29,3 +30,7 @@ def write_files(contents: Mapping[Path, bytes]) -> None:
     finally:
         for draft in drafts.values():
             draft.unlink(missing_ok=True)
+
+
+def write_json(path: Path, content: object) -> None:
+    write_files({path: f"{json.dumps(content, indent=1)}\n".encode()})

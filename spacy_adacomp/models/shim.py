@@ -122,12 +122,10 @@ class NetworkShim(PyTorchShim):
     def load(self, data: bytes) -> dict[str, Any]:
         """Take the weights that `dump` wrote, and return the JSON."""
         state, about, name = load_weights(data)
-        # PyTorch copies whatever fits before it raises.
-        before = {key: tensor.clone() for key, tensor in self.network.state_dict().items()}
+        self._fingerprint = None
         try:
             self.network.load_state_dict(state)
         except RuntimeError as error:
-            self.network.load_state_dict(before, strict=False)
             raise ValueError(f"The weights do not fit the config's architecture. {error}") from None
         self.network.to(self.device)
         self._fingerprint = name

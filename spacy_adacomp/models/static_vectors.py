@@ -10,9 +10,10 @@ from spacy.vectors import Vectors
 from thinc.api import to_numpy
 from torch import Tensor, nn
 
-from ..nn.batch import Batch, Source, send, take
+from ..nn.batch import Batch, Source
 from ..nn.encoders import RecurrentEncoder
 from ..nn.sized import Projection
+from ..nn.tensors import send, take
 
 
 class StaticVectorsEncoder(RecurrentEncoder):

@@ -10,9 +10,9 @@ from spacy.tokens import Doc
 from thinc.api import Model, chain, noop, torch2xp, xp2torch
 from torch import Tensor, nn
 
-from ..nn.batch import Batch, Source, take
+from ..nn.batch import Batch, Source
 from ..nn.encoders import Encoder
-from ..nn.sized import from_bytes, to_bytes
+from ..nn.tensors import from_bytes, take, to_bytes
 
 
 class Tok2VecEncoder(Encoder):

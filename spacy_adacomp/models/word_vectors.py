@@ -5,10 +5,11 @@ import torch
 from spacy.parts_of_speech import IDS
 from torch import Tensor, nn
 
-from ..nn.batch import Batch, Source, send, take
+from ..nn.batch import Batch, Source
 from ..nn.compositions import TAGS
 from ..nn.encoders import Encoder
 from ..nn.tables import Table, Texts
+from ..nn.tensors import send, take
 from .static_vectors import look_up
 
 _TAG_IDS = np.array([IDS[tag] for tag in TAGS], dtype=np.uint64)

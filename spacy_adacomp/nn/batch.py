@@ -8,8 +8,6 @@ from itertools import accumulate
 from typing import Any, NamedTuple
 
 import numpy as np
-import torch
-from numpy.typing import NDArray
 from torch import Tensor
 
 from ..trees.chart import Rank
@@ -123,14 +121,3 @@ class Batch:
     def position(self) -> Ints:
         """(words,) each word's place in its sentence."""
         return np.arange(len(self.words)) - self.offsets[self.sentence_of]
-
-
-def send(array: NDArray[Any], device: torch.device) -> Tensor:
-    """The array as a tensor on a device, without waiting for the work queued there."""
-    # CUDA has taken its copy of unpinned memory by the time this returns. Others may not have.
-    return torch.from_numpy(array).to(device, non_blocking=device.type == "cuda")
-
-
-def take(values: Tensor, rows: Ints) -> Tensor:
-    """`values[rows]`, with a faster and repeatable backward pass."""
-    return values.index_select(0, send(rows.ravel(), values.device)).unflatten(0, rows.shape)

@@ -8,7 +8,8 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from .batch import Batch, send, take
+from .batch import Batch
+from .tensors import send, take
 from .word_table import WordTable
 
 _RUNS = re.compile(r"(.)\1+")

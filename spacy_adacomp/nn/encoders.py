@@ -3,9 +3,10 @@
 import torch
 from torch import Tensor, nn
 
-from .batch import Batch, Source, take
+from .batch import Batch, Source
 from .embedding import WordEmbedding
 from .sized import Projection
+from .tensors import take
 
 
 class Encoder(nn.Module):

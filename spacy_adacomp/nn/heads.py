@@ -4,8 +4,9 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from .batch import Batch, take
+from .batch import Batch
 from .sized import DataSized, resize
+from .tensors import take
 
 
 class Classifier(DataSized):

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 import torch
@@ -11,11 +11,10 @@ from torch.nn.functional import binary_cross_entropy_with_logits
 
 from ..trees.chart import crossing_mask
 from ..trees.forest import Ints, as_rows, find_spans
-from .batch import Batch, take
+from .batch import Batch
 from .network import Output
-
-#: Added to each sentence's weight, so that a text of neutral sentences has a mean too.
-_WEIGHT_FLOOR = 1e-4
+from .sentiment_scale import leans, opinion_weights
+from .tensors import take
 
 
 class Label(NamedTuple):
@@ -34,11 +33,6 @@ class Targets:
     labels: list[Label] = field(default_factory=list)
     brackets: dict[int, list[tuple[int, int]]] = field(default_factory=dict)  # by sentence
     uses: dict[tuple[int, int, int], bool] = field(default_factory=dict)  # is it figurative?
-
-
-def opinion_weights(sentiment: Any) -> Any:
-    """How much each sentence counts in a text's score: the square of its sentiment."""
-    return sentiment * sentiment + _WEIGHT_FLOOR
 
 
 def _flat(batch: Batch, spans: Sequence[tuple[int, int, int]]) -> Ints:
@@ -83,7 +77,7 @@ def label_loss(
     probs = take(output.logits, nodes.clip(min=0)).softmax(dim=1)
     share = probs.new_tensor(nodes >= 0)  # a labelled span may have lost to one that crosses it
     if values is not None:
-        share = share * opinion_weights(probs.detach() @ probs.new_tensor(values))
+        share = share * opinion_weights(probs.detach() @ probs.new_tensor(leans(values)))
 
     owners = np.repeat(np.arange(len(labels)), [len(label.pieces) for label in labels])
     allowed = np.zeros((len(labels), probs.shape[1]), dtype=np.float32)

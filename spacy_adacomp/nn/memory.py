@@ -8,8 +8,9 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from .batch import UNKNOWN_ROW, Batch, take
+from .batch import UNKNOWN_ROW, Batch
 from .sized import DataSized, resize
+from .tensors import take
 
 _KNOTS = 5  # a valence is spread over this many points from -1 to 1
 _MAX_EDITS = 3

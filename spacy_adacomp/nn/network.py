@@ -11,7 +11,7 @@ from torch import Tensor, nn
 from ..trees.chart import Chart
 from ..trees.forest import Forest, Ints, as_rows, find_spans
 from ..trees.given import given_forest
-from .batch import Batch, Source, send, take
+from .batch import Batch, Source
 from .cells import Cell
 from .encoders import Encoder
 from .heads import Classifier, SpanScorer
@@ -21,6 +21,7 @@ from .sized import Projection
 from .sweep import sweep
 from .switch import Switch, Switched
 from .tables import PhraseMemory, Table
+from .tensors import send, take
 from .vector_cells import RNN, MatrixVectorRNN, Vector
 
 

@@ -5,8 +5,9 @@ import torch
 from torch import Tensor, nn
 
 from ..trees.forest import Ints
-from .batch import Batch, Source, take
+from .batch import Batch, Source
 from .encoders import Encoder
+from .tensors import take
 
 
 class SpanLSTM(nn.Module):

@@ -2,7 +2,6 @@
 
 from typing import Any
 
-import numpy as np
 import torch
 from torch import Tensor, nn
 
@@ -45,12 +44,3 @@ def resize(tensor: Tensor, rows: int) -> None:
     """Give a parameter or buffer this many rows of zeros, in place."""
     tensor.grad = None
     tensor.data = tensor.new_zeros((rows, *tensor.shape[1:]))
-
-
-def from_bytes(data: bytes) -> Tensor:
-    """Bytes as a tensor, to be stored among the weights."""
-    return torch.from_numpy(np.frombuffer(data, dtype=np.uint8).copy())
-
-
-def to_bytes(tensor: Tensor) -> bytes:
-    return tensor.cpu().numpy().tobytes()

@@ -17,8 +17,8 @@ from torch import Tensor
 from torch.autograd.function import once_differentiable
 
 from ..trees.forest import Forest
-from .batch import send
 from .cells import State
+from .tensors import send
 
 
 class _Store:

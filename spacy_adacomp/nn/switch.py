@@ -9,11 +9,11 @@ from numpy.typing import NDArray
 from torch import Tensor, nn
 
 from ..trees.forest import Forest, Ints
-from .batch import take
 from .cells import Cell, State
 from .memory import IdiomMemory, Recall
 from .sweep import sweep
 from .tables import PhraseMemory
+from .tensors import take
 
 
 class Notes(NamedTuple):

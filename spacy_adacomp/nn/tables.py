@@ -10,8 +10,8 @@ import torch
 from torch import Tensor, nn
 
 from ..trees.forest import Ints
-from .batch import send
-from .sized import DataSized, from_bytes, resize, to_bytes
+from .sized import DataSized, resize
+from .tensors import from_bytes, send, to_bytes
 
 #: A corpus as the words of each text.
 Texts = Sequence[Sequence[str]]

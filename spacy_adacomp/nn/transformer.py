@@ -8,10 +8,10 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from .batch import Batch, Source, send, take
+from .batch import Batch, Source
 from .encoders import Encoder
 from .pieces import PieceSplitter
-from .sized import from_bytes, to_bytes
+from .tensors import from_bytes, send, take, to_bytes
 
 
 class TransformerEncoder(Encoder):

@@ -8,15 +8,17 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from .batch import send, take
-from .sized import DataSized, from_bytes, to_bytes
+from .sized import DataSized
+from .tensors import from_bytes, send, take, to_bytes
 
 _STRETCHED = re.compile(r"(.)\1{2,}")
 _CENTROIDS = 256  # so that a code is one byte
+_PART_WIDTH = 3
+_K_MEANS_STEPS = 12
 
 
 class WordTable(DataSized):
-    """Fixed vectors for lower-cased words, at one byte for each `part_width` dimensions.
+    """Fixed vectors for lower-cased words, at one byte for each three dimensions.
 
     A word that is not listed is tried with its stretched letters shortened ("goood"),
     and otherwise gets zeros. A new table lists no words.
@@ -24,17 +26,19 @@ class WordTable(DataSized):
 
     spellings: Tensor  # the words in UTF-8, one to a line
     codes: Tensor  # (words, parts)
-    centroids: Tensor  # (parts * 256, part_width)
+    centroids: Tensor  # (parts * 256, 3)
 
-    def __init__(self, *, width: int, part_width: int = 3) -> None:
+    def __init__(self, *, width: int) -> None:
         super().__init__()
-        if width % part_width:
-            raise ValueError(f"The vectors' width must be a multiple of {part_width}, not {width}.")
+        if width % _PART_WIDTH:
+            raise ValueError(
+                f"The vectors' width must be a multiple of {_PART_WIDTH}, not {width}."
+            )
         self.width = width
-        parts = width // part_width
+        parts = width // _PART_WIDTH
         self.register_buffer("spellings", torch.zeros(0, dtype=torch.uint8))
         self.register_buffer("codes", torch.zeros(0, parts, dtype=torch.uint8))
-        self.register_buffer("centroids", torch.zeros(parts * _CENTROIDS, part_width))
+        self.register_buffer("centroids", torch.zeros(parts * _CENTROIDS, _PART_WIDTH))
         self._rows: dict[str, int] = {}
 
     def _load_from_state_dict(self, *args: Any) -> None:
@@ -58,14 +62,14 @@ class WordTable(DataSized):
         known = send(rows >= 0, codes.device)
         return torch.embedding(self.centroids, codes).flatten(1) * known.unsqueeze(1)
 
-    def fit(self, words: Sequence[str], vectors: Tensor, *, steps: int = 12) -> None:
+    def fit(self, words: Sequence[str], vectors: Tensor) -> None:
         """Fill the table, by k-means on each part of the vectors."""
         generator = torch.Generator().manual_seed(0)
         codes, books = [], []
         for part in vectors.split(self.centroids.shape[1], dim=1):
             sample = part[torch.randint(len(part), (64 * _CENTROIDS,), generator=generator)]
             book = sample[:_CENTROIDS]
-            for _ in range(steps):
+            for _ in range(_K_MEANS_STEPS):
                 nearest = _nearest(sample, book).unsqueeze(1).expand_as(sample)
                 book = book.scatter_reduce(0, nearest, sample, "mean", include_self=False)
             codes.append(torch.cat([_nearest(chunk, book) for chunk in part.split(8192)]))

@@ -3,6 +3,8 @@
 import multiprocessing
 import os
 from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
+from typing import Any
 
 import numpy as np
 import torch
@@ -50,9 +52,12 @@ def compose(
     sentences = dict(sorted(sentences.items()))
     plans = remake_plans(layout, list(sentences.values()), state.idioms.inventory, state.settings)
     _add_roots(plans, [piece[1:] for piece in pieces])
+    # The rows may be added to records that were made under another setting.
+    store_vectors = any(record.fields["vectors"] is not None for record in sentences.values())
+    made = _record(model, state, plans, store_vectors=store_vectors)
     records = {
         extent: Record(fields, *_extent(plan))
-        for extent, plan, fields in zip(sentences, plans, _record(model, state, plans), strict=True)
+        for extent, plan, fields in zip(sentences, plans, made, strict=True)
     }
     return [
         _row_of(piece, records[piece.record.start_char, piece.record.end_char], layout)
@@ -148,11 +153,14 @@ def _run(
         yield indices, batch, model.predict(batch)
 
 
-def _record(model: Model, state: ModelState, plans: Sequence[Plan]) -> list[Fields]:
+def _record(
+    model: Model, state: ModelState, plans: Sequence[Plan], **overrides: Any
+) -> list[Fields]:
+    settings = replace(state.settings, **overrides)
     records: dict[int, Fields] = {}
     for indices, batch, output in _run(model, state, plans):
         own = [plans[index] for index in indices]
-        made = make_records(own, batch, output, _header(state), state.settings)
+        made = make_records(own, batch, output, _header(state), settings)
         records.update(zip(indices, made, strict=True))
     return [records[index] for index in range(len(plans))]
 

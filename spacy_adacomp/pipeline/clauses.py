@@ -2,13 +2,15 @@
 
 import weakref
 from bisect import bisect_left, bisect_right
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import groupby, pairwise
 
+import numpy as np
 from spacy.tokens import Doc, Span
 
+from ..nn.sentiment_scale import centred
 from ..text.closed_classes import AUXILIARIES, FUNCTION_WORDS
 from ..text.cues import CLAUSE_BREAKS, NEGATORS, SUBJECT_STARTS
 from ..text.words import normalise
@@ -22,14 +24,6 @@ WEAK = 0.2
 
 def polarity(sentiment: float) -> int:
     return (sentiment >= WEAK) - (sentiment <= -WEAK)
-
-
-def _centred(sentiments: list[float], values: Sequence[float]) -> list[float]:
-    """From -1 to 1. A scale with no negative values, such as stars, is neutral in the middle."""
-    low, high = min(values), max(values)
-    middle = 0 if low < 0 else (low + high) / 2
-    reach = max(middle - low, high - middle) or 1
-    return [(sentiment - middle) / reach for sentiment in sentiments]
 
 
 def _separates(word: str) -> bool:
@@ -85,7 +79,7 @@ class ScoredTree:
             if self.words[index] == "-" and (not index or ends[index - 1] < start):
                 self.words[index] = "--"
         self._starts, self._ends = starts, ends
-        sentiments = _centred(record.sentiments, record.fields["values"])
+        sentiments = centred(np.array(record.sentiments), record.fields["values"]).tolist()
         rows = [
             Node(self.between(*extent), sentiment, view.tokens(*extent))
             for extent, sentiment in zip(record.bounds, sentiments, strict=True)

@@ -8,7 +8,7 @@ from typing import Any
 import srsly
 from spacy.language import Language
 from spacy.pipeline import TrainablePipe
-from spacy.tokens import Doc, Span, SpanGroup
+from spacy.tokens import Doc, Span
 from spacy.training import Example, validate_examples
 from spacy.util import minibatch
 from spacy.vocab import Vocab
@@ -19,11 +19,11 @@ from ..nn.batch import Source
 from ..nn.losses import compute_losses, labelled_spans
 from ..nn.sequences import SequenceLSTM
 from ..text.layout import Layout
-from . import annotation, extensions, gold, scores
+from . import annotation, extensions, gold, phrases, scores
 from .record import Record, record_key, stored_keys
 from .relabeling import place_labels
 from .settings import LOSS_WEIGHTS, Settings
-from .span_group import IdiomGroup
+from .span_group import AnchoredSpanGroup
 from .state import ModelState
 from .view import COMPOSERS, Piece, View
 
@@ -46,11 +46,14 @@ class AdaComp(TrainablePipe):
     ) -> None:
         super().__init__(vocab, model, name)
         self.scorer = scorer
-        self.settings = settings
         self._state = ModelState(vocab, model, settings)
         self._has_seen_gold = False
         extensions.register(settings.prefix)
         COMPOSERS[self] = settings.prefix
+
+    @property
+    def settings(self) -> Settings:
+        return self._state.settings
 
     @property
     def state(self) -> ModelState:
@@ -76,11 +79,11 @@ class AdaComp(TrainablePipe):
                 del doc.user_data[key]
             for extent, fields in records.items():
                 doc.user_data[record_key(prefix, *extent)] = fields
+            has_idioms = any(accepted for r in records.values() for _, _, accepted in r["idioms"])
+            found = phrases.find_spans(doc, prefix, accepted_only=True) if has_idioms else []
             key = prefix + self.settings.spans_key
-            if any(find[2] for fields in records.values() for find in fields["idioms"]):
-                doc.spans[key] = IdiomGroup(doc, key, prefix)
-            else:
-                doc.spans[key] = SpanGroup(doc, name=key, attrs={"scores": []})
+            spans, attrs = [span for span, _ in found], {"scores": [alpha for _, alpha in found]}
+            doc.spans[key] = AnchoredSpanGroup(doc, name=key, spans=spans, attrs=attrs)
             View.forget(doc)
 
     def pipe(self, stream: Iterable[Doc], *, batch_size: int = 128) -> Iterator[Doc]:
@@ -168,7 +171,8 @@ class AdaComp(TrainablePipe):
         if len(labels) < 2:
             raise ValueError(f"adacomp needs two or more labels to train, but got {labels}.")
         if keep_weights:
-            self._state.ready_to_relabel()
+            with self._state.overriding(label_values=None):  # they may name the labels to come
+                self._state.ready()
             places = place_labels(labels, label_values, references, self.pipe, self.settings.prefix)
             self.state.relabel(labels, label_values, places)
         else:

@@ -12,6 +12,7 @@ from spacy.training import Example
 
 from ..nn.batch import Candidate
 from ..nn.losses import Label, Targets
+from ..nn.sentiment_scale import leans
 from ..text.inventory import Idiom, Inventory
 from ..text.layout import Layout
 from ..trees.chart import Rank
@@ -81,8 +82,8 @@ class Aligner:
         inventory: Inventory,
         settings: Settings,
         *,
-        uses: bool = True,
-        stand_ins: bool = True,
+        uses: bool,
+        stand_ins: bool,
     ) -> None:
         self.uses, self.stand_ins = uses, stand_ins
         self.classes = {label: index for index, label in enumerate(labels)}
@@ -219,7 +220,7 @@ class Aligner:
             kept = {keep[:2] for keep in sentence.keep}
             sentence.keep += [(start, end, Rank.BRACKET) for start, end in extents - kept]
         if self.stand_ins and self.values is not None and random.random() < _STAND_IN_RATE:
-            self._add_stand_in(labels, self.values)
+            self._add_stand_in(labels, leans(self.values))
 
     def _add_stand_in(self, labels: Sequence[Label], values: list[float]) -> None:
         """Treat a short phrase as an idiom whose valence is the phrase's label.

@@ -60,9 +60,10 @@ def _uses(doc: Doc, threshold: float, prefix: str) -> Iterator[tuple[Span, Span,
 
     Whatever overlaps such an idiom is left out, so that one use is counted once.
     """
-    view = View.of(doc, prefix)
-    for record in view.records if view else ():
-        if view is None or not record.n_nodes:
+    if (view := View.of(doc, prefix)) is None:
+        return
+    for record in view.records:
+        if not record.n_nodes:
             continue
         if (alphas := record.alphas) is None:
             raise ValueError("This model has no switch, so it scores no phrase as a whole.")

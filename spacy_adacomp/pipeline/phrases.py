@@ -84,11 +84,12 @@ def phrase_label(span: Span, prefix: str) -> str | None:
 
 def find_spans(doc: Doc, prefix: str, *, accepted_only: bool) -> list[tuple[Span, float | None]]:
     """The stored idiom candidates in order, each with its idiomaticity."""
+    if (view := View.of(doc, prefix)) is None:
+        return []
     found: list[tuple[Span, float | None]] = []
-    view = View.of(doc, prefix)
-    for record in view.records if view else ():
+    for record in view.records:
         for row, name, accepted in record.finds:
-            if view and (accepted or not accepted_only):
+            if accepted or not accepted_only:
                 span = view.cover(doc, *record.bounds[row], label=IDIOM_LABEL, span_id=name)
                 # A later merge can bring two idioms into one token.
                 if not (accepted_only and found and span.start < found[-1][0].end):

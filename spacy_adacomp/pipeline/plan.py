@@ -160,9 +160,8 @@ def free_of_spelling(plan: Plan) -> Plan | None:
 
     def is_accident(start: int, rank: Rank) -> bool:
         word = plan.offset + start
-        return (
-            rank is Rank.TOKEN and " " not in layout.text[layout.starts[word] : layout.ends[word]]
-        )
+        token = layout.text[layout.starts[word] : layout.ends[word]]
+        return rank is Rank.TOKEN and " " not in token
 
     keep = [span for span in plan.sentence.keep if not is_accident(span[0], span[2])]
     if len(keep) == len(plan.sentence.keep):

@@ -9,6 +9,7 @@ from torch import Tensor
 
 from ..nn.batch import Batch
 from ..nn.network import Output
+from ..nn.sentiment_scale import leans
 from ..trees.chart import Rank
 from ..trees.forest import Ints
 from .plan import Plan
@@ -65,7 +66,7 @@ def make_records(
                 row = spans.index(candidate[:2])
                 finds.append((row, idiom.id, number in accepted))
                 if number in accepted and idiom.sentiment is not None and common["values"]:
-                    own["probs"][row] = _with_mean(idiom.sentiment, common["values"])
+                    own["probs"][row] = _with_mean(idiom.sentiment, leans(common["values"]))
                 number += 1
             if settings.unlisted_idioms and "alpha" in own:
                 finds += _unlisted(plan, spans[: n_nodes[index]], own["alpha"], settings)

@@ -10,6 +10,7 @@ from spacy.scorer import PRFScore
 from spacy.tokens import Doc, Span
 from spacy.training import Example
 
+from ..nn.sentiment_scale import leans
 from . import phrases, scores
 from .gold import BRACKETS_KEY, FIGURATIVE, USES_KEY, gold_labels
 from .view import View
@@ -51,7 +52,8 @@ def overlaps(gold: Span, found: Span) -> bool:
 
 def _score_labels(doc: Doc, view: View, reference: Doc, outcomes: Outcomes) -> None:
     fields = view.records[0].fields
-    labels, signs = fields["labels"], np.sign(fields["values"] or [0] * len(fields["labels"]))
+    labels = fields["labels"]
+    signs = np.sign(leans(fields["values"] or [0] * len(labels)))
     everything = view.pieces(0, doc[:].end_char)
     for gold in gold_labels(reference):
         pieces = view.pieces(gold.start_char, gold.end_char)

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 from spacy.tokens import Doc, Span, Token
 
-from ..nn.losses import opinion_weights
+from ..nn.sentiment_scale import leans, opinion_weights
 from .record import Record
 from .view import Piece, View
 
@@ -44,12 +44,12 @@ def _probs(selection: Selection) -> NDArray[np.floating]:
     rows, values = selection.rows(), selection.fields["values"]
     if len(rows) == 1:
         return rows[0][0].probs[rows[0][1]]
-    if not rows:  # no words: the labels nearest to zero
-        distances = np.abs(values or [0] * len(selection.fields["labels"]))
+    if not rows:  # no words: the labels nearest to neutral
+        distances = np.abs(leans(values or [0] * len(selection.fields["labels"])))
         nearest = distances == distances.min()
         return nearest / nearest.sum()
     probs = np.array([record.probs[row] for record, row in rows], dtype=np.float64)
-    weights = None if values is None else opinion_weights(probs @ np.array(values))
+    weights = None if values is None else opinion_weights(probs @ np.array(leans(values)))
     return np.average(probs, axis=0, weights=weights)
 
 

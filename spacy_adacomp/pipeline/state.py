@@ -1,10 +1,12 @@
 """What a component has learned, and how that is started, saved and loaded."""
 
+import copy
 import json
 import os
 import threading
 import warnings
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -28,10 +30,6 @@ BUNDLED = Path(__file__).parent.parent / "bundled"
 WEIGHTS_FILE = "model.safetensors"
 IDIOMS_FILE = "user_idioms.json"
 _lock = threading.RLock()
-
-
-class NotTrained(ValueError):
-    """The component has no weights of its own, and the bundled ones do not fit it."""
 
 
 class ModelState:
@@ -90,19 +88,20 @@ class ModelState:
         self._move_to_device()
         return self.with_weights()
 
-    def ready_to_relabel(self) -> None:
-        """Like `ready`, though the `label_values` setting may name the labels to come."""
-        settings, self.settings = self.settings, replace(self.settings, label_values=None)
+    @contextmanager
+    def overriding(self, **settings: Any) -> Iterator[None]:
+        """Use some other settings for a while."""
+        own, self.settings = self.settings, replace(self.settings, **settings)
         try:
-            self.ready()
+            yield
         finally:
-            self.settings = settings
+            self.settings = own
 
     def _load_bundled(self) -> None:
         try:
             about = self.shim.load((BUNDLED / WEIGHTS_FILE).read_bytes())
         except (ValueError, OSError) as error:
-            raise NotTrained(
+            raise ValueError(
                 "The adacomp component is not trained, and cannot use the bundled weights. "
                 "Call nlp.initialize() with examples that carry gold, or load a trained pipeline."
             ) from error
@@ -138,7 +137,7 @@ class ModelState:
         label_values: Mapping[str, float] | None,
         word_table: Path | None,
         idioms: Path | None,
-        docs: Sequence[Doc] = (),
+        docs: Sequence[Doc],
     ) -> None:
         """Begin with random weights. Some parts find their shapes from the training `docs`."""
         self._move_to_device()
@@ -188,6 +187,18 @@ class ModelState:
             parts[IDIOMS_FILE] = json.dumps(changes, indent=1).encode()
         return parts
 
+    def _load(self, weights: bytes) -> dict[str, Any]:
+        """PyTorch copies what fits before it raises, so a failure puts the old weights back."""
+        earlier = copy.deepcopy(self.shim.network.state_dict()) if self.is_loaded else None
+        try:
+            self._take(about := self.shim.load(weights))
+        except ValueError:
+            if earlier is not None:
+                self.shim.network.load_state_dict(earlier)
+                self.shim.forget_fingerprint()
+            raise
+        return about
+
     def from_parts(self, parts: Mapping[str, bytes], exclude: Iterable[str]) -> None:
         """Both parts are checked before either is taken."""
         if "model" not in exclude and WEIGHTS_FILE not in parts:
@@ -195,9 +206,7 @@ class ModelState:
         has_idioms = "idioms" not in exclude and IDIOMS_FILE in parts
         saved = _read_user_idioms(parts[IDIOMS_FILE]) if has_idioms else None
         if "model" not in exclude:
-            about = self.shim.load(parts[WEIGHTS_FILE])
-            self._take(about)
-            self._move_to_device(about.get("device"))
+            self._move_to_device(self._load(parts[WEIGHTS_FILE]).get("device"))
         if saved is not None:
             idioms, saved_file = saved
             self.idioms = replace(idioms, forms=self.idioms.forms)

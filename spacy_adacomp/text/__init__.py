@@ -1,1 +1,1 @@
-"""From a Doc to the words that the model sees, and to possible idioms among them."""
+"""Text: decoding files, the words that the model sees, and possible idioms among them."""

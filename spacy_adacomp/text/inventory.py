@@ -1,6 +1,5 @@
 """The idioms to look for, and finding them in a sentence."""
 
-import math
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping
 from typing import Any, NamedTuple
@@ -39,7 +38,7 @@ class Idiom(NamedTuple):
             if UNDECODED.search(entry["idiom"] + (name or "")):
                 raise ValueError("it holds a broken character")
             number = isinstance(value, int | float) and not isinstance(value, bool)
-            if value is not None and not (number and -1 <= value <= 1 and math.isfinite(value)):
+            if value is not None and not (number and -1 <= value <= 1):
                 raise ValueError("sentiment must be a number from -1 to 1")
             if not isinstance(always := entry.get("always", False), bool):
                 raise ValueError("always must be true or false")

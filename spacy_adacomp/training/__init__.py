@@ -1,1 +1,1 @@
-"""The training workflow: public data sets in, a measured model out."""
+"""From public data sets or a user's corpus to a trained and measured model."""

@@ -10,6 +10,7 @@ import srsly
 import torch
 import typer
 
+from ..io.writing import write_json
 from ..pipeline.state import BUNDLED, WEIGHTS_FILE
 from . import adaptation, evaluation, probes, sources
 from .convert import build_corpus, write_corpus
@@ -24,8 +25,7 @@ app = typer.Typer(add_completion=False, pretty_exceptions_enable=False)
 def verify(data: Path, checksums: Path, output: Path) -> None:
     """Unpack the downloaded archives, and check every file."""
     digests = sources.verify(data, checksums)
-    output.parent.mkdir(parents=True, exist_ok=True)
-    srsly.write_json(output, digests)
+    write_json(output, digests)
     print(len(digests), "files are as expected")
 
 
@@ -111,14 +111,12 @@ def compare(pipeline: Path, output: Path, corpora: list[Path]) -> None:
     """Score the bundled model and a fine-tuned one on `.spacy` files."""
     tuned = spacy.load(pipeline)
     figures = {str(path): adaptation.compare(tuned, path) for path in corpora}
-    output.parent.mkdir(parents=True, exist_ok=True)
-    srsly.write_json(output, figures)
+    write_json(output, figures)
     print(adaptation.tabulate(figures))
 
 
 def _report(figures: evaluation.Figures, output: Path) -> None:
-    output.parent.mkdir(parents=True, exist_ok=True)
-    output.write_text(json.dumps(figures, indent=2) + "\n")
+    write_json(output, figures)
     print(json.dumps(figures, indent=2))
 
 

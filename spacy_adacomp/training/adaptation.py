@@ -1,7 +1,6 @@
 """The fine-tuning example of project.yml: its data, and the model before and after."""
 
 import csv
-import html
 from collections import Counter
 from pathlib import Path
 from typing import Any
@@ -12,12 +11,15 @@ from spacy.language import Language
 from spacy.tokens import DocBin
 from spacy.training import Example
 
+from ..io.pipelines import load_pipeline
+from ..nn.sentiment_scale import leans
 from ..pipeline.gold import gold_labels
 from ..pipeline.relabeling import label_shares, place_labels
 from .evaluation import Figures, component
 from .metrics import percent, weighted_f
 from .mixed_corpus import read_examples
 from .samples import Sample
+from .sentence_sets import read_ratings
 
 EDITORIALS = "vader/nytEditorialSnippets_GroundTruth.txt"
 
@@ -27,14 +29,10 @@ def write_editorials(data: Path, output: Path) -> None:
 
     A mean rating, from -4 to 4, is neutral if it rounds to zero.
     """
-    rows = []
-    for line in (data / EDITORIALS).read_text(encoding="utf-8", errors="replace").split("\n"):
-        if line.strip():
-            _, number, text = line.split("\t", 2)
-            side = "positive" if float(number) > 0 else "negative"
-            rows.append(
-                (html.unescape(text).strip(), side if abs(float(number)) > 0.5 else "neutral")
-            )
+    rows = [
+        (text, side if size > 0.5 else "neutral")
+        for text, side, size in read_ratings(data / EDITORIALS)
+    ]
     half = len(rows) // 2
     output.mkdir(parents=True, exist_ok=True)
     with (output / "first-half.csv").open("w", encoding="utf-8", newline="") as file:
@@ -46,8 +44,7 @@ def write_editorials(data: Path, output: Path) -> None:
 
 def compare(tuned: Language, path: Path) -> dict[str, Figures]:
     """For each score that a `.spacy` file has gold for, the bundled model's and the tuned one's."""
-    bundled = spacy.blank("en")
-    bundled.add_pipe("adacomp")
+    bundled, _ = load_pipeline(None)
     table: dict[str, Figures] = {}
     for when, nlp in ("before", bundled), ("after", tuned):
         examples = read_examples(nlp, path)
@@ -101,6 +98,7 @@ def _score_labels(nlp: Language, tuned: Language, examples: list[Example]) -> Fi
         "weighted_f": weighted_f(gold, found),
     }
     if values:
-        sides = zip(gold, probs @ np.sign(target.values), strict=True)
-        figures["binary"] = percent(values[g] * side > 0 for g, side in sides if values[g])
+        signs = dict(zip(values, np.sign(leans(target.values)), strict=True))
+        sides = zip(gold, probs @ list(signs.values()), strict=True)
+        figures["binary"] = percent(signs[g] * side > 0 for g, side in sides if signs[g])
     return figures

@@ -13,7 +13,7 @@ from ..text.inventory import Idiom, Inventory
 from . import idiom_sets, sentence_sets, treebanks
 from .idiom_forms import Form, collect_forms, spell_out
 from .overlap import HeldOut
-from .samples import Sample
+from .samples import Labelled, Sample
 
 PARTS = ("train", "dev", "test")
 #: Set, then part.
@@ -38,10 +38,10 @@ def build_corpus(data: Path, own: Path, magpie_split: str) -> tuple[Corpus, list
         "editorials": sentence_sets.read_editorials(data / "vader"),
         "idioment": sentence_sets.read_idioment(data / "idioment" / "sentences.csv"),
     }
-    attested = [s.uses[0][3] for name in ("magpie", "uses") for s in corpus[name]["train"]]
+    attested = [s.uses[0].idiom for name in ("magpie", "uses") for s in corpus[name]["train"]]
     forms = collect_forms(data, own, attested, corpus["sst"]["train"])
     if magpie_split == "typebased":
-        unseen = {s.uses[0][3] for part in ("dev", "test") for s in corpus["magpie"][part]}
+        unseen = {s.uses[0].idiom for part in ("dev", "test") for s in corpus["magpie"][part]}
         forms = _without(forms, [key for form in unseen for key, _ in spell_out(form)])
 
     inventory = Inventory(Idiom(form.text, form.text) for form in forms.values())
@@ -52,7 +52,7 @@ def build_corpus(data: Path, own: Path, magpie_split: str) -> tuple[Corpus, list
     )
 
     def usable(samples: Iterable[Sample]) -> list[Sample]:
-        known = (s for s in samples if all(inventory.get(use[3]) for use in s.uses))
+        known = (s for s in samples if all(inventory.get(use.idiom) for use in s.uses))
         return [sample for sample in known if sample.text not in held_out]
 
     training = [parts for parts in corpus.values() if "train" in parts]
@@ -71,9 +71,11 @@ def build_corpus(data: Path, own: Path, magpie_split: str) -> tuple[Corpus, list
 
 def _rare_senses(samples: list[Sample]) -> list[Sample]:
     """The uses that go against their idiom's usual sense, so that training can repeat them."""
-    counts = Counter((use[3], use[2]) for sample in samples for use in sample.uses)
-    totals = Counter(use[3] for sample in samples for use in sample.uses)
-    return [s for s in samples if any(2 * counts[u[3], u[2]] < totals[u[3]] for u in s.uses)]
+    counts = Counter((use.idiom, use.reading) for sample in samples for use in sample.uses)
+    totals = Counter(use.idiom for sample in samples for use in sample.uses)
+    return [
+        s for s in samples if any(2 * counts[u.idiom, u.reading] < totals[u.idiom] for u in s.uses)
+    ]
 
 
 def _fragments(trees: list[Sample]) -> Iterator[Sample]:
@@ -90,7 +92,7 @@ def _fragments(trees: list[Sample]) -> Iterator[Sample]:
                 [(a - start, b - start, *rest) for a, b, *rest in spans if start <= a < b <= end]
                 for spans in (tree.labels, tree.brackets)
             )
-            yield Sample(tree.text[start:end], labels, brackets)  # type: ignore[arg-type]
+            yield Sample(tree.text[start:end], list(map(Labelled._make, labels)), brackets)  # type: ignore[arg-type]
 
 
 def _without(

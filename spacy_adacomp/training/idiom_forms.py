@@ -12,7 +12,7 @@ import numpy as np
 
 from ..pipeline.gold import FIGURATIVE
 from ..text.patterns import parse
-from .samples import LABEL_VALUES, POLARITIES, Sample
+from .samples import LABEL_VALUES, POLARITIES, Sample, Use
 from .sentence_sets import read_table
 
 Key = tuple[str, ...]
@@ -43,7 +43,7 @@ class Form:
     def to_sample(self) -> Sample:
         """The idiom as a whole text, labelled with its raters' votes."""
         text = " ".join(_FILLERS.get(word, word) for word in self.text.split())
-        sample = Sample(text, uses=[(0, len(text), FIGURATIVE, self.text)])
+        sample = Sample(text, uses=[Use(0, len(text), FIGURATIVE, self.text)])
         if self.votes:
             for label, share in zip(POLARITIES.values(), np.mean(self.votes, axis=0), strict=True):
                 if share:

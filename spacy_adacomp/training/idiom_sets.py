@@ -14,7 +14,7 @@ from ..pipeline.gold import FIGURATIVE, LITERAL
 from ..text.closed_classes import ARTICLES
 from ..text.inventory import Inventory
 from ..text.layout import Layout
-from .samples import POLARITIES, Sample, detokenize
+from .samples import POLARITIES, Sample, Use, detokenize
 from .sentence_sets import read_table
 
 _PARTS = {"training": "train", "development": "dev", "test": "test"}
@@ -47,7 +47,7 @@ def from_magpie(row: dict[str, Any], context: int | None = None) -> Sample:
     skipped = 0 if context is None else max(0, first - context)
     text, bounds = detokenize(words[skipped : None if context is None else last + 1 + context])
     extent = bounds[first - skipped][0], bounds[last - skipped][1]
-    return Sample(text, uses=[(*extent, _READINGS[row["label"]], row["idiom"])])
+    return Sample(text, uses=[Use(*extent, _READINGS[row["label"]], row["idiom"])])
 
 
 def _read_sentiments(path: Path) -> dict[str, str]:
@@ -80,7 +80,7 @@ def read_pie(path: Path, sentiment_path: Path, inventory: Inventory) -> Iterator
         if match := next((m for m in inventory.find(words) if m.idiom == idiom), None):
             text, bounds = detokenize(words)
             extent = bounds[match.start][0], bounds[match.end - 1][1]
-            sample = Sample(text, uses=[(*extent, FIGURATIVE, match.idiom.form)])
+            sample = Sample(text, uses=[Use(*extent, FIGURATIVE, match.idiom.form)])
             yield _labelled(sample, sentiments.get(sentence_key(text)))
 
 
@@ -98,7 +98,9 @@ def read_matches(folder: Path, samples: Iterable[Sample], inventory: Inventory) 
                 before = " ".join(source.text[:start].split(" ")[-_JUDGED_BEFORE:])
                 through = before + source.text[start:end]
                 text = through + " ".join(source.text[end:].split(" ")[:_JUDGED_AFTER])
-                sample = Sample(text, uses=[(len(before), len(through), row["use"], row["idiom"])])
+                sample = Sample(
+                    text, uses=[Use(len(before), len(through), row["use"], row["idiom"])]
+                )
                 yield sample if source.labels else _labelled(sample, row["sentiment"])
 
 
@@ -114,7 +116,7 @@ def read_own_uses(folder: Path) -> dict[str, list[Sample]]:
             turn = (number + seen[row["idiom"], row["use"]]) % 5
             part = "test" if turn == 0 else "dev" if turn == 1 and number % 4 == 0 else "train"
             before, idiom, after = re.split(r"[\[\]]", row["text"])
-            use = len(before), len(before + idiom), row["use"], row["idiom"]
+            use = Use(len(before), len(before + idiom), row["use"], row["idiom"])
             sample = Sample(before + idiom + after, uses=[use])
             parts[part].append(sample.label(POLARITIES[row["sentiment"]]))
     return parts

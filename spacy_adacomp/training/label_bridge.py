@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ..nn.sentiment_scale import leans
 from .label_sets import LabelSet, infer_labels
 
 
@@ -25,7 +26,7 @@ class LabelBridge(NamedTuple):
 
 
 def bridge_labels(model: LabelSet, declared: LabelSet | None, gold: Collection[str]) -> LabelBridge:
-    """Each of the model's labels counts as the corpus's nearest in value, on its side of zero.
+    """Each of the model's labels counts as the corpus's nearest in value, on its side of neutral.
 
     Args:
         declared: The corpus's labels.json, if it has one.
@@ -44,6 +45,7 @@ def bridge_labels(model: LabelSet, declared: LabelSet | None, gold: Collection[s
             f"The corpus has the labels {corpus.labels}, but the model has {model.labels}. Only "
             f"labels with values can be matched up, and the {lacking} have none."
         )
+    own, theirs = (dict(zip(v, leans(v.values()), strict=True)) for v in (own, theirs))
     targets = {}
     for label, value in own.items():
         side = [other for other in corpus.labels if np.sign(theirs[other]) == np.sign(value)]

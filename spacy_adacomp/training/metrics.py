@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable, Sequence
+from statistics import fmean, stdev
 
 import numpy as np
 
@@ -28,3 +29,9 @@ def spearman(first: Sequence[float], second: Sequence[float]) -> float | None:
             return None
         ranks.append((counts.cumsum() - counts / 2)[places])
     return round(float(np.corrcoef(*ranks)[0, 1]), 2)
+
+
+def mean_and_spread(values: Sequence[float], places: int = 1) -> str:
+    """With the sample standard deviation, where there are several."""
+    spread = f" ± {stdev(values):.{places}f}" if len(values) > 1 else ""
+    return f"{fmean(values):.{places}f}{spread}"

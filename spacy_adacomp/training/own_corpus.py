@@ -20,7 +20,7 @@ from ..text.words import normalise
 from .convert import PARTS
 from .label_sets import LabelSet, find_strays, infer_labels, label_key
 from .own_samples import Entry
-from .samples import Sample
+from .samples import Labelled, Sample
 
 LABELS_FILE = "labels.json"
 FILES = (*(f"{part}.spacy" for part in PARTS), LABELS_FILE)
@@ -52,7 +52,9 @@ def build(file: TextFile, entries: Iterable[Entry], given: LabelSet | None) -> O
             if stray := next((key for key in _keys(sample) if key in strays), None):
                 raise ValueError(f"the label {stray[:40]!r} {strays[stray]}")
             sample.labels = [
-                (start, end, EITHER.join(spellings.get(k, k) for k in keys.split(EITHER)), weight)
+                Labelled(
+                    start, end, EITHER.join(spellings.get(k, k) for k in keys.split(EITHER)), weight
+                )
                 for start, end, keys, weight in sample.labels
             ]
             docs.append(_checked_doc(nlp, sample))

@@ -12,7 +12,7 @@ from ..trees.brackets import read_trees
 from .idiom_sets import from_magpie
 from .label_sets import label_key
 from .marked_spans import read_marks
-from .samples import LABEL_VALUES, Sample
+from .samples import SST_LABELS, Labelled, Sample, Use
 from .treebanks import from_tree
 
 _LABEL_NAMES = "label", "sentiment", "rating", "stars", "star rating", "score", "class", "polarity"
@@ -56,11 +56,10 @@ def from_trees(file: TextFile, *, rename: bool) -> Iterator[Entry]:
     if rename and {"np", "vp"} <= found:
         raise ValueError(f"{file.name}: its nodes have categories, and not sentiment labels.")
     if rename and found <= set("01234") and found & set("34"):
-        sst = dict(zip("01234", LABEL_VALUES, strict=True))
-        names = {label: sst.get(key, key) for label, key in names.items()}
+        names = {label: SST_LABELS.get(key, key) for label, key in names.items()}
     for tree in trees:
         sample = from_tree(tree, names)
-        sample.labels = [gold for gold in sample.labels if gold[2]]
+        sample.labels = [gold for gold in sample.labels if gold.label]
         yield Entry(tree.line, "it holds a broken character" if _broken(sample) else sample)
 
 
@@ -117,12 +116,12 @@ def from_rows(table: Table, columns: Columns) -> Iterator[Entry]:
         for start, end, name, _ in read_marks(row.get(phrases or "phrases"), raw):
             if not (label := _label(name)):
                 raise ValueError(f"the phrase {raw[start:end]!r} has no label")
-            sample.labels.append((start - shift, end - shift, label, 1.0))
+            sample.labels.append(Labelled(start - shift, end - shift, label))
         for start, end, name, form in read_marks(row.get(idioms or "idioms"), raw):
             if (reading := _READINGS.get(_label(name) or FIGURATIVE)) is None:
                 raise ValueError(f"an idiom is {FIGURATIVE!r} or {LITERAL!r}, but got {name!r}")
             sample.uses.append(
-                (start - shift, end - shift, reading, form or raw[start:end].lower())
+                Use(start - shift, end - shift, reading, form or raw[start:end].lower())
             )
         if not (sample.labels or sample.uses):
             raise ValueError("the label is empty")
@@ -151,7 +150,7 @@ def _label(cell: Any) -> str:
 
 
 def _broken(sample: Sample) -> bool:
-    return UNDECODED.search(sample.text + "".join(use[3] for use in sample.uses)) is not None
+    return UNDECODED.search(sample.text + "".join(use.idiom for use in sample.uses)) is not None
 
 
 def _entries(rows: Iterable[Row], to_sample: Callable[[Row], Sample]) -> Iterator[Entry]:

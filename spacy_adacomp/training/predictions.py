@@ -1,7 +1,6 @@
 """Running a pipeline over a corpus, to set its answer beside each gold label."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -9,6 +8,7 @@ from spacy.language import Language
 from spacy.tokens import Doc
 from spacy.training import Example
 
+from ..nn.sentiment_scale import centred, leans
 from ..parsers.given import GivenTrees
 from ..pipeline.component import AdaComp
 from ..pipeline.gold import BRACKETS_KEY, gold_labels
@@ -50,15 +50,9 @@ def annotate(
         spans = (doc.char_span(*g[:2], alignment_mode="expand") for g in gold_labels(reference))
         doc.spans[_ASKED_KEY] = [span for span in spans if span is not None]
         docs.append(doc)
-    own = pipe.settings
-    settings = replace(own, score_spans=[_ASKED_KEY])
-    if gold_trees:
-        settings = replace(settings, parser=GivenTrees(BRACKETS_KEY), force_idioms=False)
-    try:
-        pipe.settings = pipe.state.settings = settings
+    trees = {"parser": GivenTrees(BRACKETS_KEY), "force_idioms": False} if gold_trees else {}
+    with pipe.state.overriding(score_spans=[_ASKED_KEY], **trees):
         return [Example(*pair) for pair in zip(nlp.pipe(docs), references, strict=True)]
-    finally:
-        pipe.settings = pipe.state.settings = own
 
 
 def predictions(example: Example, pipe: AdaComp, bridge: LabelBridge) -> Iterator[Prediction]:
@@ -79,7 +73,7 @@ def predictions(example: Example, pipe: AdaComp, bridge: LabelBridge) -> Iterato
             tuple(gold.labels),
             *_gold_numbers(gold.labels, bridge.corpus.label_values),
             bridge.best(probs),
-            None if values is None else int(np.sign(np.dot(row, np.sign(values)))),
+            None if values is None else int(np.sign(np.dot(row, np.sign(leans(values))))),
             None if values is None else float(np.dot(row, values)),
         )
 
@@ -89,5 +83,5 @@ def _gold_numbers(
 ) -> tuple[int | None, float | None]:
     if values is None:
         return None, None
-    sides = {int(np.sign(values[label])) for label in labels}
+    sides = {int(np.sign(centred(values[label], values.values()))) for label in labels}
     return sides.pop() if len(sides) == 1 else 0, sum(map(values.__getitem__, labels)) / len(labels)

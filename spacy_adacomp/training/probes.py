@@ -1,8 +1,6 @@
 """Measures of the switch that need no gold Docs: ratings, and finds in running text."""
 
-import copy
 import random
-from dataclasses import replace
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -70,14 +68,14 @@ def sample_finds(nlp: Language, texts: list[str], attested: set[str]) -> list[Fi
     Each find's place in the draw depends on it alone, so that most of a sample's
     verdicts still hold for the next model.
     """
-    nlp = copy.deepcopy(nlp)
     pipe = component(nlp)
-    pipe.settings = pipe.state.settings = replace(pipe.settings, unlisted_idioms=True)
+    with pipe.state.overriding(unlisted_idioms=True):
+        docs = list(nlp.pipe(texts))
     inventory = pipe.state.idioms.inventory
     seen = {idiom.id for form in attested if (idiom := inventory.get(form))}
     listed: list[Find] = []
     unlisted: list[Find] = []
-    for doc in nlp.pipe(texts):
+    for doc in docs:
         for span in doc._.idioms:
             text = f"{doc.text[: span.start_char]}[{span.text}]{doc.text[span.end_char :]}"
             kind = "with_examples" if span.id_ in seen else "without_examples"

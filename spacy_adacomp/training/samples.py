@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 from spacy.language import Language
 from spacy.tokens import Doc, Span, SpanGroup
@@ -16,6 +17,8 @@ LABEL_VALUES = {
     "positive": 0.5,
     "very positive": 1.0,
 }
+#: As SST's brackets spell them.
+SST_LABELS = dict(zip("01234", LABEL_VALUES, strict=True))
 #: Three-class labels in terms of the five.
 POLARITIES = {
     "negative": f"very negative{EITHER}negative",
@@ -29,19 +32,33 @@ _JOINS_RIGHT = frozenset(["(", "[", "{", "$", "#", "\u00a3", "\u2018", "\u201c",
 _QUOTES = {"``": '"', "''": '"', "`": "'"}
 
 
+class Labelled(NamedTuple):
+    start: int
+    end: int
+    label: str
+    weight: float = 1.0
+
+
+class Use(NamedTuple):
+    start: int
+    end: int
+    reading: str  # figurative or literal
+    idiom: str
+
+
 @dataclass
 class Sample:
     """Spans are in characters."""
 
     text: str
-    labels: list[tuple[int, int, str, float]] = field(default_factory=list)  # with weights
+    labels: list[Labelled] = field(default_factory=list)
     brackets: list[tuple[int, int, str]] = field(default_factory=list)  # single words too
-    uses: list[tuple[int, int, str, str]] = field(default_factory=list)  # reading, idiom
+    uses: list[Use] = field(default_factory=list)
 
     def label(self, label: str, weight: float = 1.0) -> "Sample":
         """Label the whole text."""
         start = len(self.text) - len(self.text.lstrip())
-        self.labels.append((start, len(self.text.rstrip()), label, weight))
+        self.labels.append(Labelled(start, len(self.text.rstrip()), label, weight))
         return self
 
     def to_doc(self, nlp: Language) -> Doc:
@@ -53,7 +70,7 @@ class Sample:
                 doc.spans[key] = SpanGroup(doc, name=key, spans=kept, attrs=attrs)
 
         labels = [doc.char_span(start, end, label) for start, end, label, _ in self.labels]
-        weights = [gold[3] for gold, span in zip(self.labels, labels, strict=True) if span]
+        weights = [gold.weight for gold, span in zip(self.labels, labels, strict=True) if span]
         store(SENTIMENT_KEY, labels, weights=weights)
         store(BRACKETS_KEY, [doc.char_span(*bracket) for bracket in self.brackets])
         uses = [
@@ -61,10 +78,8 @@ class Sample:
             for start, end, reading, idiom in self.uses
         ]
         store(USES_KEY, uses)
-        if self.brackets:  # a tree is one sentence, whatever stops it holds
-            for token in doc:
-                token.is_sent_start = token.i == 0
-        return doc
+        # A tree is one sentence, whatever stops it holds.
+        return as_one_sentence(doc) if self.brackets else doc
 
 
 def detokenize(tokens: Sequence[str]) -> tuple[str, list[tuple[int, int]]]:
@@ -88,3 +103,9 @@ def detokenize(tokens: Sequence[str]) -> tuple[str, list[tuple[int, int]]]:
         bounds.append((len(text), len(text) + len(word)))
         text, glue = text + word, joins_right
     return text, bounds
+
+
+def as_one_sentence(doc: Doc) -> Doc:
+    for token in doc:
+        token.is_sent_start = token.i == 0
+    return doc

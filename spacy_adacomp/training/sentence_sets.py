@@ -44,17 +44,21 @@ def read_dynasent(folder: Path) -> dict[str, list[Sample]]:
     return parts
 
 
-def _rated(path: Path) -> list[Sample]:
-    """Mean ratings from -4 to 4. One near a boundary may have the label on either side."""
-    samples = []
+def read_ratings(path: Path) -> Iterator[tuple[str, str, float]]:
+    """Each text of one of VADER's files, with the side and the size of its mean rating, up to 4."""
     for line in path.read_text(encoding="utf-8", errors="replace").split("\n"):
         if line.strip():
             _, number, text = line.split("\t", 2)
             side = "positive" if float(number) > 0 else "negative"
-            size = abs(float(number))
-            label = "neutral" if size < 0.4 else f"neutral{EITHER}{side}"
-            label = POLARITIES[side] if size >= 0.8 else label
-            samples.append(Sample(html.unescape(text).strip()).label(label))
+            yield html.unescape(text).strip(), side, abs(float(number))
+
+
+def _rated(path: Path) -> list[Sample]:
+    """A rating near a boundary may have the label on either side."""
+    samples = []
+    for text, side, size in read_ratings(path):
+        label = "neutral" if size < 0.4 else f"neutral{EITHER}{side}"
+        samples.append(Sample(text).label(POLARITIES[side] if size >= 0.8 else label))
     return samples
 
 
@@ -72,10 +76,13 @@ def read_editorials(folder: Path) -> dict[str, list[Sample]]:
     return {"dev": samples[: len(samples) // 2], "test": samples[len(samples) // 2 :]}
 
 
-def read_idioment(path: Path) -> dict[str, list[Sample]]:
+def read_idioment_rows(path: Path) -> list[tuple[str, str]]:
+    """Each sentence with its label: positive, negative or other."""
     with path.open(encoding="utf-8", errors="replace", newline="") as file:
-        samples = [
-            Sample(text.strip()).label(POLARITIES.get(label, "neutral"))
-            for _, text, label in csv.reader(file)
-        ]
+        return [(text.strip(), label) for _, text, label in csv.reader(file)]
+
+
+def read_idioment(path: Path) -> dict[str, list[Sample]]:
+    rows = read_idioment_rows(path)
+    samples = [Sample(text).label(POLARITIES.get(label, "neutral")) for text, label in rows]
     return dict(zip(("dev", "test"), every(5, samples), strict=True))

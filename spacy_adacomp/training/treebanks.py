@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from ..trees.brackets import Tree, prune, read_trees
-from .samples import LABEL_VALUES, Sample, detokenize
+from .samples import SST_LABELS, Labelled, Sample, detokenize
 
 #: Traces, speaker codes, utterance marks and speech repairs.
 _NOT_TEXT = frozenset({"-NONE-", "CODE", "SU", "EDITED"})
@@ -22,13 +22,12 @@ def from_tree(tree: Tree, labels: dict[str, str] | None = None) -> Sample:
     nodes = {(bounds[b.start][0], bounds[b.end - 1][1]): b.label for b in reversed(tree.brackets)}
     sample = Sample(text, brackets=[(*extent, "") for extent in reversed(nodes)])
     if labels is not None:
-        sample.labels = [(*extent, labels[label or ""], 1.0) for extent, label in nodes.items()]
+        sample.labels = [Labelled(*extent, labels[label or ""]) for extent, label in nodes.items()]
     return sample
 
 
 def read_sst(path: Path) -> list[Sample]:
-    labels = dict(zip("01234", LABEL_VALUES, strict=True))
-    return [from_tree(tree, labels) for tree in read_tree_file(path)]
+    return [from_tree(tree, SST_LABELS) for tree in read_tree_file(path)]
 
 
 def read_masc(folder: Path) -> dict[str, list[Sample]]:

@@ -5,7 +5,6 @@ import json
 import time
 from collections.abc import Iterable, Sequence
 from pathlib import Path
-from statistics import fmean, stdev
 
 from spacy.language import Language
 from spacy.tokens import Doc
@@ -15,7 +14,7 @@ from thinc.api import Config
 from torch import nn
 
 from ..io.pipelines import load_pipeline
-from ..io.writing import write_files
+from ..io.writing import write_json
 from ..parsers.given import GivenTrees
 from ..pipeline.component import AdaComp
 from . import own_corpus, resumable
@@ -27,6 +26,7 @@ from .evaluation import Figures
 SCORES = ("all_nodes", "root", "all_nodes_binary", "root_binary")
 #: Written when training is complete, so that a kill after it costs no training.
 _TRAINED_FILE = "trained.json"
+_TABLES = "rows", "features", "vectors"
 
 
 def digest(config: Config, files: Iterable[Path] = ()) -> str:
@@ -86,7 +86,7 @@ def count_parameters(pipe: AdaComp) -> dict[str, int]:
     for module in pipe.state.shim.network.modules():
         for name, parameter in module.named_parameters(recurse=False):
             if parameter.requires_grad:
-                is_table = name == "rows" or isinstance(module, nn.Embedding | nn.EmbeddingBag)
+                is_table = name in _TABLES or isinstance(module, nn.Embedding | nn.EmbeddingBag)
                 total += parameter.numel()
                 tables += parameter.numel() * is_table
     for layer in pipe.model.walk():  # a tok2vec's
@@ -101,13 +101,3 @@ def _words_per_second(nlp: Language, references: Sequence[Doc], gold_trees: bool
     start = time.perf_counter()
     words = sum(map(len, nlp.pipe(docs)))
     return round(words / (time.perf_counter() - start))
-
-
-def mean_and_spread(values: Sequence[float], places: int = 1) -> str:
-    """With the sample standard deviation, where there are several."""
-    spread = f" ± {stdev(values):.{places}f}" if len(values) > 1 else ""
-    return f"{fmean(values):.{places}f}{spread}"
-
-
-def write_json(path: Path, content: object) -> None:
-    write_files({path: f"{json.dumps(content, indent=1)}\n".encode()})

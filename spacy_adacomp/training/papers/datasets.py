@@ -1,6 +1,5 @@
 """The papers' data sets as reference Docs, and their seeded splits."""
 
-import csv
 import hashlib
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
@@ -16,10 +15,10 @@ from ...pipeline.gold import BRACKETS_KEY, SENTIMENT_KEY
 from ...text.words import unescape
 from ...trees.brackets import Tree
 from ..convert import PARTS
-from ..fixed_trees import as_one_sentence
 from ..idiom_sets import from_magpie
 from ..label_sets import LabelSet
-from ..samples import LABEL_VALUES, Sample, detokenize
+from ..samples import LABEL_VALUES, SST_LABELS, Sample, as_one_sentence, detokenize
+from ..sentence_sets import read_idioment_rows
 from ..treebanks import read_tree_file
 
 Parts = dict[str, list[Doc]]
@@ -30,7 +29,6 @@ THREE = LabelSet(
     ["negative", "other", "positive"], {"negative": -1.0, "other": 0.0, "positive": 1.0}
 )
 SUBJECTIVITY = LabelSet(["objective", "subjective"], None)
-_FIVE_NAMES = dict(zip("01234", LABEL_VALUES, strict=True))
 _TWO_NAMES = {"0": "negative", "1": "negative", "3": "positive", "4": "positive"}
 
 
@@ -57,7 +55,7 @@ def _tree_doc(nlp: Language, tree: Tree, names: Mapping[str, str]) -> Doc:
 
 def read_sst(nlp: Language, data: Path, *, binary: bool = False) -> Parts:
     """SST-1; or SST-2, which has no neutral sentence and leaves neutral phrases unlabelled."""
-    names = _TWO_NAMES if binary else _FIVE_NAMES
+    names = _TWO_NAMES if binary else SST_LABELS
     return {
         part: [
             _tree_doc(nlp, tree, names)
@@ -94,9 +92,7 @@ def read_subj(nlp: Language, data: Path) -> list[Doc]:
 
 
 def read_idioment(nlp: Language, data: Path) -> list[Doc]:
-    path = data / "idioment" / "sentences.csv"
-    with path.open(encoding="utf-8", errors="replace", newline="") as file:
-        return [_sentence(nlp, text.strip(), label) for _, text, label in csv.reader(file)]
+    return [_sentence(nlp, *row) for row in read_idioment_rows(data / "idioment/sentences.csv")]
 
 
 def read_magpie(nlp: Language, data: Path) -> Magpie:

@@ -4,7 +4,8 @@ from collections.abc import Iterable, Sequence
 from statistics import fmean
 
 from ..evaluation import Figures
-from ..trials import SCORES, mean_and_spread
+from ..metrics import mean_and_spread
+from ..trials import SCORES
 from . import published
 from .results import best_beta, cross_validated, finished, scores
 from .runner import Workspace

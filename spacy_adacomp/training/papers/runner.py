@@ -12,9 +12,10 @@ from spacy.training.loop import DIR_MODEL_BEST
 from spacy.util import load_config
 from thinc.api import Config
 
+from ...io.writing import write_json
 from ..evaluation import Figures
 from ..own_corpus import FILES
-from ..trials import digest, run_trial, write_json
+from ..trials import digest, run_trial
 from . import corpora
 from .runs import BUNDLED, Run
 from .switch_auc import measure_switch
