@@ -147,7 +147,8 @@ def _keep_tokens(plan: Plan) -> None:
         end = 0
         for _, words in groupby(tokens):
             start, end = end, end + len(list(words))
-            plan.sentence.keep.append((start, end, Rank.TOKEN))
+            if end - start > 1:
+                plan.sentence.keep.append((start, end, Rank.TOKEN))
 
 
 def free_of_spelling(plan: Plan) -> Plan | None:
