@@ -53,7 +53,9 @@ def test_variations_are_reported(nlp, text, found):
     ],
 )
 def test_the_meaning_reaches_the_sentence(nlp, text, sign):
-    assert nlp(text)._.sentiment * sign > 0.15
+    doc = nlp(text)
+    assert doc._.sentiment * sign > 0
+    assert doc._.sentiment_label.endswith("positive" if sign > 0 else "negative")
 
 
 def test_the_inventory(nlp):
