@@ -17,14 +17,17 @@ import typer
 from spacy.tokens import DocBin
 from transformers import AutoModelForSequenceClassification, AutoTokenizer
 
+from spacy_adacomp.io.pipelines import load_pipeline
+
 DISTILBERT = "distilbert/distilbert-base-uncased-finetuned-sst-2-english"
 
 System = Callable[[list[str]], object]
 
 
 def load_adacomp() -> System:
-    nlp = spacy.blank("en")
-    nlp.add_pipe("adacomp")
+    nlp, pipe = load_pipeline(None)
+    idioms, start = pipe.state.idioms, time.perf_counter()
+    print(f"{len(idioms.inventory):,} idioms were indexed in {time.perf_counter() - start:.2f} s")
     return lambda texts: list(nlp.pipe(texts))
 
 

@@ -17,7 +17,7 @@ from .record import COLUMNS, FORMAT_VERSION, Fields, checksum
 from .settings import Settings
 
 #: Outside the inventory, a phrase is reported only from this alpha up.
-UNLISTED_THRESHOLD = 0.9
+UNLISTED_THRESHOLD = 0.7
 
 
 def header(fingerprint: str, labels: list[str], values: list[float] | None) -> Fields:
