@@ -69,7 +69,11 @@ def main(corpus: Path, rounds: int = 3) -> None:
     print(f"{len(texts)} texts, {n_words} words, median of {rounds} interleaved rounds")
     medians = {name: statistics.median(values) for name, values in speeds.items()}
     for name, speed in medians.items():
-        print(f"{name:<12}{speed:>9,.0f} words/s {speed / medians['DistilBERT']:>6.1f} x")
+        ratio, spread = (
+            speed / medians["DistilBERT"],
+            f"{min(speeds[name]):,.0f} to {max(speeds[name]):,.0f}",
+        )
+        print(f"{name:<12}{speed:>9,.0f} words/s {ratio:>6.1f} x   ({spread})")
 
 
 if __name__ == "__main__":

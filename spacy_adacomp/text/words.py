@@ -20,6 +20,7 @@ _MARKUP = re.compile(
 _ENTITY = re.compile(r"&(?:#[0-9]{1,7}|#[xX][0-9A-Fa-f]{1,6}|[A-Za-z][A-Za-z0-9]{1,30});")
 #: spaCy keeps these whole after their host, and cuts off the apostrophe where they stand alone.
 _CLITIC = re.compile(r"'(?:ve|m|em)(?![\w'])", re.IGNORECASE)
+_CLITIC_ENDS = frozenset({"ve", "m", "em", "VE", "M", "EM"})
 _QUOTES = str.maketrans(
     dict.fromkeys("\u2018\u2019\u201a\u201b\u2032\u02bc`\u00b4", "'")
     | dict.fromkeys("\u201c\u201d\u201e\u201f\u00ab\u00bb", '"')
@@ -102,7 +103,7 @@ def read_words(text: str, bounds: list[list[int]]) -> Words:
     for index, (start, end) in enumerate(bounds):
         token = text[start:end]
         if token.isascii() and token.isalnum():
-            if len(token) < 3 and _ends_clitic(words, text[start - 1 : end + 1]):
+            if token in _CLITIC_ENDS and _ends_clitic(words, text[start - 1 : end + 1]):
                 del words.forms[-1], words.tokens[-1]  # "I 've", as a treebank spells it
                 token = "'" + token
             words.forms.append(token)
