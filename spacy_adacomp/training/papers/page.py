@@ -37,8 +37,8 @@ _PAGE = """\
 
 <!-- Generated from results/*.json by `spacy project run papers-report`. Do not edit. -->
 
-[Research](research.md) has the commands and the protocol. [Papers](papers.md) has the models
-and the claims. {status}
+[Research](research.md) has the commands and the protocol. [Papers](papers.md) has the models.
+{status}
 
 Figures are in percent, on test, for the checkpoint that was best on dev. **The paper's figure is
 in parentheses.** `±` is the standard deviation over seeds, and a figure without it has one seed.
