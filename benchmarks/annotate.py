@@ -1,7 +1,6 @@
 """The time and peak memory of `adacomp annotate`, and the cost of a million sentences.
 
-python benchmarks/annotate.py work/corpus/test/sst.spacy --rows 100000 --sentences 4
-python benchmarks/annotate.py work/corpus/test/sst.spacy --rows 1000000 --suffix jsonl
+python benchmarks/annotate.py work/corpus/test/sst.spacy --sentences 10 --n-process 2 --report
 
 Each row has sentences drawn from the corpus, and a word of its own, so that a vocabulary that
 grew would show. It runs on a tenth of the rows and then on all, with one thread a process.
