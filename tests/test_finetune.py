@@ -22,7 +22,7 @@ from spacy_adacomp.pipeline.gold import BRACKETS_KEY, USES_KEY
 from spacy_adacomp.pipeline.relabeling import label_shares
 from spacy_adacomp.training.adaptation import EDITORIALS, compare, write_editorials
 from spacy_adacomp.training.rehearsal import RehearsalCorpus
-from spacy_adacomp.training.samples import LABEL_VALUES, Sample
+from spacy_adacomp.training.samples import LABEL_VALUES, Labelled, Sample, Use
 
 PAGE = (ROOT / "docs" / "finetuning.md").read_text()
 SMOKE = ROOT / "corpus" / "smoke"
@@ -141,7 +141,7 @@ def test_labels_without_values_are_placed_by_their_texts(names):
 
 
 def test_the_same_labels_or_none_keep_the_classifier(nlp):
-    use = Sample("It was the last straw.", uses=[(7, 21, "figurative", "the last straw")])
+    use = Sample("It was the last straw.", uses=[Use(7, 21, "figurative", "the last straw")])
     for tuned in relabelled([use]), relabelled([use], labels=sorted(LABEL_VALUES)):
         assert tuned(GOOD)._.sentiment_probs == nlp(GOOD)._.sentiment_probs
 
@@ -151,10 +151,10 @@ def test_rehearsal_adds_the_models_own_trees_and_verdicts(tmp_path):
     nlp = make_nlp(prefix="my_")
     nlp.get_pipe("adacomp").add_idioms([{"idiom": "the last straw", "always": True}])
     nodes = [span.text for span in nlp(text)._.my_phrase_nodes]
-    crossing = 0, text.index(" last"), "negative", 1.0  # it cuts the idiom, which is a node
+    crossing = Labelled(0, text.index(" last"), "negative")  # it cuts the idiom, which is a node
     samples = [
         Sample(text).label("negative"),
-        Sample(text, labels=[crossing], uses=[(18, 28, "literal", "last straw")]),
+        Sample(text, labels=[crossing], uses=[Use(18, 28, "literal", "last straw")]),
         Sample(text, brackets=[(0, 9, "")]),
     ]
     corpus = RehearsalCorpus(write_docs(tmp_path / "train.spacy", samples))

@@ -263,7 +263,9 @@ def test_the_command_resumes_in_a_new_process_after_sigkill(tmp_path, capsys):
     config = tmp_path / "tiny.cfg"
     config.write_text(config.read_text() + '\n[training.before_update]\n@callbacks = "kill"\n')
     command = [sys.executable, "-c", "from spacy_adacomp.cli.app import main; main()"]
-    killed = subprocess.run(command + arguments("broken"), env=os.environ | {"KILL": "1"})
+    # One thread, as in this process: sums in another order round differently.
+    environment = os.environ | {"KILL": "1", "OMP_NUM_THREADS": "1"}
+    killed = subprocess.run(command + arguments("broken"), env=environment)
     assert killed.returncode == -signal.SIGKILL
     for output in "broken", "unbroken":
         app(arguments(output), standalone_mode=False)

@@ -11,7 +11,7 @@ from thinc.api import Adam, fix_random_seed
 from spacy_adacomp.cli.train import FINETUNE_CONFIG
 from spacy_adacomp.models.optimizers import make_adamw
 from spacy_adacomp.training.idiom_sets import read_own_uses
-from spacy_adacomp.training.samples import LABEL_VALUES, Sample
+from spacy_adacomp.training.samples import LABEL_VALUES, Labelled, Sample
 from spacy_adacomp.training.treebanks import read_sst
 
 SMOKE = ROOT / "corpus" / "smoke"
@@ -157,7 +157,7 @@ def plain_corpus(config):
     config["corpora"]["train"]["@readers"] = "spacy.Corpus.v1"
 
 
-TWO_LABELS = Sample("Fine soup, foul tea.", labels=[(0, 9, "up", 1.0), (11, 19, "down", 1.0)])
+TWO_LABELS = Sample("Fine soup, foul tea.", labels=[Labelled(0, 9, "up"), Labelled(11, 19, "down")])
 
 
 def test_spacy_train_gives_the_same_model_for_the_same_seed(spacy_train):
