@@ -109,11 +109,11 @@ def test_a_row_is_to_dict_with_key_phrases_and_the_other_columns(annotate, nlp):
     [
         ("in.txt", LINES, []),
         ("in.txt", LINES.replace("\n", "\r\n").encode("utf-16"), []),
-        ("in.txt.gz", gzip.compress(LINES.encode()), []),
+        ("in.txt.gz", gzip.compress(LINES.encode(), mtime=0), []),
         ("in.csv", LINES, ["--lines"]),
         ("in.jsonl", JSONL, []),
         ("in.jsonl", JSONL.replace('"text"', '"Text"', 1), []),
-        ("in.csv.gz", gzip.compress(CSV.encode()), []),
+        ("in.csv.gz", gzip.compress(CSV.encode(), mtime=0), []),
         ("in.csv", ("Export\n\n" + CSV).encode("cp1252"), []),
         ("in.tsv", "".join(f"x\t{text}\n" for text in ["text", *TEXTS]), []),
         ("in.txt", "".join(f"x\t{text}\n" for text in ["text", *TEXTS]), []),
@@ -122,7 +122,7 @@ def test_a_row_is_to_dict_with_key_phrases_and_the_other_columns(annotate, nlp):
         ("in.csv", LINES, ["--no-header", "--delimiter", "tab"]),
         ("-", LINES, []),
         ("-", CSV, []),
-        ("-", gzip.compress(JSONL.encode()), []),
+        ("-", gzip.compress(JSONL.encode(), mtime=0), []),
     ],
     ids=lambda value: value if isinstance(value, str) and len(value) < 12 else "",
 )

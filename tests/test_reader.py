@@ -39,7 +39,7 @@ SAVED = {
     **{name: CLEAN.encode(name) for name in ("utf-8-sig", "cp1252", "utf-16", "utf-32")},
     **{name: CLEAN.encode(name) for name in ("utf-16-le", "utf-16-be")},
     "mixed encodings": CLEAN.encode().replace("’".encode(), b"\x92"),
-    "gzip": gzip.compress(CLEAN.encode("utf-16")),
+    "gzip": gzip.compress(CLEAN.encode("utf-16"), mtime=0),
     "crlf": CLEAN.replace("\n", "\r\n"),
     "cr": CLEAN.replace("\n", "\r"),
     "no last newline": CLEAN.strip(),
@@ -137,7 +137,7 @@ def test_bad_json_rows_keep_their_places(read):
     [
         (" \n\n", "in.csv is empty"),
         (b"PK\x03\x04...", "Excel workbook"),
-        (gzip.compress(CLEAN.encode())[:-12], "in.csv: (unreadable|a damaged)"),
+        (gzip.compress(CLEAN.encode(), mtime=0)[:-12], "in.csv: (unreadable|a damaged)"),
         (CLEAN.encode("utf-16")[:-1], "unreadable"),
         ("Title\nwords;label\nFine;good\n", "line 2: no column 'text' among 'words', 'label'"),
         ("review,comment,label\na,b,c\n", "'review' and 'comment' could each be.*--text-column"),
@@ -163,7 +163,9 @@ def test_a_long_cell(read):
 
 
 def test_standard_input(monkeypatch):
-    monkeypatch.setattr("sys.stdin", io.TextIOWrapper(io.BytesIO(gzip.compress(JSONL.encode()))))
+    monkeypatch.setattr(
+        "sys.stdin", io.TextIOWrapper(io.BytesIO(gzip.compress(JSONL.encode(), mtime=0)))
+    )
     with open_text("-") as file:
         assert [tuple(row.cells.values()) for row in Table(file)] == PAIRS
 

@@ -122,8 +122,8 @@ def test_splitting_by_a_column(report):
         as_csv(ROWS, "\t").encode("utf-16"),
         f"My reviews\n\n{as_csv(ROWS, ';')}",
         as_csv(ROWS).replace("key_phrases", "Key Phrases").replace(",,", ", ,"),
-        gzip.compress(as_csv(ROWS).encode()),
-        gzip.compress(as_jsonl(ROWS).encode()),
+        gzip.compress(as_csv(ROWS).encode(), mtime=0),
+        gzip.compress(as_jsonl(ROWS).encode(), mtime=0),
     ],
     ids=["csv", "utf-16 tsv", "title and semicolons", "edited", "csv.gz", "jsonl.gz"],
 )
