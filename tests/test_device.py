@@ -182,7 +182,8 @@ def test_a_sweep_sends_its_schedule_once_and_never_waits(benchmark, monkeypatch)
             log.clear()
             output = network(batch)
             logs.append((len(output.forest.level_sizes), list(log)))
-            assert sweeps == [["send"], ["send"]]  # the candidates' own trees, then the sentences'
+            # The children and the switch's nodes: in the candidates' trees, then the sentences'.
+            assert sweeps == [["send", "send"]] * 2
             assert log.count("wait") == 2  # for the decoder: bracket scores, then verdicts
             log.clear()
             output.logits.sum().backward()

@@ -33,6 +33,10 @@ class WordVectors(Encoder):
         self.table = Table(width=width)
         self.dropout = nn.Dropout(0.0)
 
+    @property
+    def is_context_free(self) -> bool:
+        return not (self.tags or (self.training and self.dropout.p))
+
     def start(self, source: Source) -> None:
         words = _vocabulary(source.texts)
         vectors = self._pretrained(source, words)

@@ -28,6 +28,11 @@ class Encoder(nn.Module):
         """A part that keeps its weights and dropout rates when the rest are set."""
         return None
 
+    @property
+    def is_context_free(self) -> bool:
+        """Whether equal words now get equal vectors, so that they can share a leaf."""
+        return False
+
     def start(self, source: Source) -> None:
         """Get ready to train, given a few of the training Docs."""
 

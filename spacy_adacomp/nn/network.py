@@ -12,7 +12,7 @@ from ..trees.chart import Chart
 from ..trees.forest import Forest, Ints, as_rows, find_spans
 from ..trees.given import given_forest
 from .batch import Batch, Source
-from .cells import Cell
+from .cells import Cell, TreeLSTM
 from .encoders import Encoder
 from .heads import Classifier, SpanScorer
 from .memory import IdiomMemory, Recall
@@ -146,7 +146,7 @@ class TreeNetwork(nn.Module):
         if isinstance(self.cell, SequenceLSTM):
             state = _read_nodes(self.cell, forest, words, batch.labelled)
         elif self.switch is None:
-            state = sweep(forest, self._leaves(forest, words), self.cell)
+            state = sweep(forest, self._leaves(batch, forest, words), self.cell)
         else:
             state, switch_logits, alpha = self._sweep(batch, forest, words, recall, verdicts)
         return Output(
@@ -161,9 +161,14 @@ class TreeNetwork(nn.Module):
             accepted=accepted,
         )
 
-    def _leaves(self, forest: Forest, words: Tensor) -> Any:
+    def _leaves(self, batch: Batch, forest: Forest, words: Tensor) -> Any:
         assert isinstance(self.cell, Cell)
-        return self.cell.leaf(take(words, forest.starts[: forest.n_leaves]))
+        leaves = forest.starts[: forest.n_leaves]
+        if not (self.encoder.is_context_free and type(self.cell) is TreeLSTM):
+            return self.cell.leaf(take(words, leaves))
+        types = batch.word_types[1][leaves]
+        _, firsts, copies = np.unique(types, return_index=True, return_inverse=True)
+        return _rows(self.cell.leaf(take(words, leaves[firsts])), copies)
 
     def _sweep(
         self,
@@ -177,7 +182,7 @@ class TreeNetwork(nn.Module):
         return self.switch.sweep(
             self.cell,
             forest,
-            self._leaves(forest, words),
+            self._leaves(batch, forest, words),
             words=batch.words,
             candidates=forest.find(batch.candidate_spans),
             recall=recall,
@@ -204,8 +209,12 @@ class TreeNetwork(nn.Module):
     def _mixture(self, forest: Forest, state: Any) -> Tensor | None:
         if not isinstance(self.cell, Cell):
             return None
-        left, right = (type(state)(*(take(f, rows) for f in state)) for rows in forest.children.T)
+        left, right = (_rows(state, rows) for rows in forest.children.T)
         return self.cell.mixture(left, right)
+
+
+def _rows(state: Any, rows: Ints) -> Any:
+    return type(state)(*(take(field, rows) for field in state))
 
 
 def _read_nodes(lstm: SequenceLSTM, forest: Forest, words: Tensor, wanted: Ints | None) -> Any:

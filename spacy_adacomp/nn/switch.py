@@ -11,9 +11,9 @@ from torch import Tensor, nn
 from ..trees.forest import Forest, Ints
 from .cells import Cell, State
 from .memory import IdiomMemory, Recall
-from .sweep import sweep
+from .sweep import Revision, sweep
 from .tables import PhraseMemory
-from .tensors import take
+from .tensors import send, take
 
 
 class Notes(NamedTuple):
@@ -86,7 +86,7 @@ class Switch(nn.Module):
     def forward(
         self, left: Any, right: Any, composed: Any, notes: Notes
     ) -> tuple[Any, Tensor, Tensor]:
-        """The parents' states, the logits and the alphas, for one level."""
+        """The parents' states, the logits and the alphas, for some phrases of one level."""
         children = torch.cat([left.h, right.h], dim=1)
         whole = h_n = notes.meaning
         if self.whole is not None:
@@ -118,9 +118,12 @@ class Switch(nn.Module):
             candidates: (nodes,) which candidate each node is, or -1.
             verdicts: (candidates,) alphas that are settled, and NaN for the others.
         """
-        phrases = slice(forest.n_leaves, None)
-        rows = candidates[phrases]
-        eligible = (rows >= 0) | ((forest.ends - forest.starts)[phrases] <= self.max_length)
+        widths = forest.ends - forest.starts
+        nodes = np.flatnonzero((widths > 1) & ((candidates >= 0) | (widths <= self.max_length)))
+        if isinstance(self.memory, PhraseMemory):
+            entries = self.memory.find_spans(words, forest.starts[nodes], forest.ends[nodes])
+            nodes, entries = nodes[entries >= 0], entries[entries >= 0]
+        rows = candidates[nodes]
 
         blank = self.output.weight.new_zeros
         blanks = blank(1, self.hidden_width), blank(1, 1), blank(1, self.switch_width)
@@ -129,28 +132,20 @@ class Switch(nn.Module):
         else:
             known = [take(torch.cat(pair), rows + 1) for pair in zip(blanks, recall, strict=True)]
         if isinstance(self.memory, PhraseMemory):
-            entries = np.full(len(rows), -1)
-            extents = forest.starts[phrases][eligible], forest.ends[phrases][eligible]
-            entries[eligible] = self.memory.find_spans(words, *extents)
-            known[0], eligible = self.memory(entries), entries >= 0
-        fixed = np.where(eligible, np.append(verdicts, np.nan)[rows], 0)
-        known.append(torch.from_numpy(fixed).to(blanks[0]).unsqueeze(1))
+            known[0] = self.memory(entries)
+        fixed = np.append(verdicts, np.float32("nan"))[rows, None]
+        known.append(send(fixed, blanks[0].device).to(blanks[0]))
+        logits, alphas = [blank(0, 1)], [blank(0, 1)]
 
-        sizes = forest.level_sizes[1:]
-        active = [level.any() for level in np.split(eligible, np.cumsum(sizes)[:-1].astype(int))]
-        levels = zip(active, *(tensor.split(sizes) for tensor in known), strict=False)
-        logits, alphas = [blank(forest.n_leaves, 1)], [blank(forest.n_leaves, 1)]
-
-        def compose(left: State, right: State) -> State:
-            any_eligible, *notes = next(levels)
-            state = cell(left, right)
-            if any_eligible:
-                state, logit, alpha = self(left, right, state, Notes(*notes))
-            else:
-                logit = alpha = notes[-1]  # all zeros
+        def revise(part: slice, left: State, right: State, composed: State) -> State:
+            state, logit, alpha = self(left, right, composed, Notes(*(k[part] for k in known)))
             logits.append(logit)
             alphas.append(alpha)
             return state
 
-        state = sweep(forest, leaves, compose)
-        return Switched(state, torch.cat(logits).squeeze(1), torch.cat(alphas).squeeze(1))
+        def by_node(levels: list[Tensor]) -> Tensor:
+            values = torch.cat(levels).squeeze(1)
+            return blank(len(forest)).index_copy(0, send(nodes, values.device), values)
+
+        state = sweep(forest, leaves, cell, Revision(nodes, revise))
+        return Switched(state, by_node(logits), by_node(alphas))

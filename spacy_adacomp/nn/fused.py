@@ -1,0 +1,194 @@
+"""The TreeLSTM again, written for speed. `cells.py` has it as the paper's equations.
+
+A level is one gather, one matrix product and one sigmoid, straight into the store. The
+backward pass is written out, and finds the weights' gradient for many levels at once.
+The columns of that product are
+
+    o | i | f_left | f_right | each function of the update | a pool's selector
+"""
+
+import math
+from collections.abc import Callable
+from typing import Any, NamedTuple
+
+import torch
+from torch import Tensor, nn
+from torch.autograd.function import once_differentiable
+
+from ..trees.forest import Forest
+from .cells import TreeLSTM
+from .compositions import Affine, Pool
+from .store import Buffers, Store
+from .tensors import send
+
+
+class _Trace(NamedTuple):
+    """What the forward pass leaves for the backward one, with a row for each phrase."""
+
+    h: Tensor  # (phrases, 2 * width) of the two children
+    c: Tensor  # the same
+    columns: Tensor  # (phrases, columns), the gates after their sigmoid
+    update: Tensor  # (phrases, width) after its tanh
+    squashed: Tensor  # (phrases, width) tanh(c) of the phrase
+
+
+def can_fuse(cell: object) -> bool:
+    """Not for a subclass or a hook, which would be skipped, or under mixed precision."""
+    if type(cell) is not TreeLSTM:
+        return False
+    device = cell.gates.weight.device.type
+    if torch.amp.is_autocast_available(device) and torch.is_autocast_enabled(device):
+        return False
+    if any(m._forward_hooks or m._forward_pre_hooks or m._backward_hooks for m in cell.modules()):
+        return False
+    if type(update := cell.update) is Pool:
+        return update.tensor is None and update.beta < math.inf
+    return type(update) is Affine
+
+
+def fuse(cell: Any, store: Store[Any], forest: Forest) -> Callable[[list[slice]], None] | None:
+    """A function that composes some consecutive levels in the store, if the cell has one."""
+    if not can_fuse(cell):
+        return None
+    weight, bias = stack_weights(cell)
+    children = send(forest.children.ravel(), weight.device)
+
+    def run(levels: list[slice]) -> None:
+        first, end = levels[0].start - forest.n_leaves, levels[-1].stop - forest.n_leaves
+        rows = children[2 * first : 2 * end].split([2 * (s.stop - s.start) for s in levels])
+        if store.is_tracked:
+            store.token = _Levels.apply(store.buffers, levels, rows, store.token, weight, bias)
+            return
+        h, c = store.buffers.values
+        for level, own in zip(levels, rows, strict=True):
+            pairs = (field.index_select(0, own).view(len(own) // 2, -1) for field in (h, c))
+            _step(nn.functional.linear(next(pairs), weight, bias), next(pairs), h[level], c[level])
+
+    return run
+
+
+def stack_weights(cell: TreeLSTM) -> tuple[Tensor, Tensor]:
+    """(columns, 2 * width) and (columns,). The update is doubled, as `_tanh_of_half` needs."""
+    update = cell.update
+    functions: Any = update.functions if isinstance(update, Pool) else update.linear
+
+    def in_order(gates: Tensor, updates: Tensor) -> list[Tensor]:
+        i, o, forgets = gates.split([cell.hidden_width] * 2 + [2 * cell.hidden_width])
+        return [o, i, forgets, 2 * updates]
+
+    weights = in_order(cell.gates.weight, functions.weight)
+    biases = in_order(cell.gates.bias, functions.bias)
+    if isinstance(update, Pool):
+        weights.append(update.beta * update.selector.weight)
+        biases.append(functions.bias.new_zeros(len(weights[-1])))
+    return torch.cat(weights), torch.cat(biases)
+
+
+def _tanh_of_half(doubled: Tensor) -> Tensor:
+    """tanh(x) = 2 sigmoid(2x) - 1, in place. On some processors PyTorch's tanh is much slower."""
+    return doubled.sigmoid_().mul_(2).sub_(1)
+
+
+def _parts(columns: Tensor, width: int) -> tuple[Tensor, Tensor]:
+    """(nodes, 4 + functions, width), and the selector's (nodes, functions) or (nodes, 0)."""
+    blocks = 5 if columns.shape[1] == 5 * width else (columns.shape[1] + 4) // (width + 1)
+    return columns[:, : blocks * width].unflatten(1, (blocks, width)), columns[:, blocks * width :]
+
+
+def _step(columns: Tensor, children_c: Tensor, h: Tensor, c: Tensor) -> tuple[Tensor, Tensor]:
+    """Fill one level's `h` and `c`, and return its `update` and `squashed`."""
+    width = h.shape[1]
+    if columns.shape[1] == 5 * width:
+        o, i, f_left, f_right, update = columns.sigmoid_().split(width, dim=1)
+        update = update.mul(2).sub_(1)
+    else:
+        blocks, scores = _parts(columns, width)
+        o, i, f_left, f_right = columns[:, : 4 * width].sigmoid_().split(width, dim=1)
+        update = _tanh_of_half((blocks[:, 4:] * scores.softmax(dim=1).unsqueeze(2)).sum(dim=1))
+    torch.mul(update, i, out=c)
+    c.addcmul_(children_c[:, :width], f_left).addcmul_(children_c[:, width:], f_right)
+    squashed = _tanh_of_half(c + c)
+    torch.mul(o, squashed, out=h)
+    return update, squashed
+
+
+class _Levels(torch.autograd.Function):
+    """Composes `levels`. For each, `rows` has the two children of each node in turn."""
+
+    @staticmethod
+    def forward(
+        ctx: Any,
+        buffers: Buffers,
+        levels: list[slice],
+        rows: tuple[Tensor, ...],
+        token: Tensor,
+        weight: Tensor,
+        bias: Tensor,
+    ) -> Tensor:
+        h, c = buffers.values
+        sizes = [level.stop - level.start for level in levels]
+        widths = weight.shape[1], weight.shape[1], len(weight)
+        kept = [h.new_empty(sum(sizes), width) for width in widths]
+        results = []
+        for level, own, pair_h, pair_c, columns in zip(
+            levels, rows, *(tensor.split(sizes) for tensor in kept), strict=True
+        ):
+            torch.index_select(h, 0, own, out=pair_h.view(len(own), -1))
+            torch.index_select(c, 0, own, out=pair_c.view(len(own), -1))
+            torch.addmm(bias, pair_h, weight.T, out=columns)
+            results.append(_step(columns, pair_c, h[level], c[level]))
+        ctx.buffers, ctx.levels, ctx.rows, ctx.sizes = buffers, levels, rows, sizes
+        ctx.save_for_backward(weight, *kept, *map(torch.cat, zip(*results, strict=True)))
+        return torch.empty_like(token)
+
+    @staticmethod
+    @once_differentiable
+    def backward(ctx: Any, token: Tensor) -> tuple[Tensor | None, ...]:
+        weight, trace = ctx.saved_tensors[0], _Trace(*ctx.saved_tensors[1:])
+        d_h, d_c = ctx.buffers.gradients
+        width = d_h.shape[1]
+        d_columns, h_by_c, c_by_score = _slopes(trace)
+        blocks, d_scores = _parts(d_columns, width)
+        forgets = _parts(trace.columns, width)[0][:, 2:4]
+        tensors = d_columns, blocks[:, 0], blocks[:, 1:], d_scores, h_by_c, c_by_score, forgets
+        steps = zip(ctx.levels, ctx.rows, *(t.split(ctx.sizes) for t in tensors), strict=True)
+        for level, rows, d_all, d_o, d_rest, d_score, slope, by_score, forget in [*steps][::-1]:
+            own_h = d_h[level]
+            own_c = d_c[level].addcmul(own_h, slope).unsqueeze(1)
+            d_o.mul_(own_h)
+            d_rest.mul_(own_c)
+            if d_score.shape[1]:
+                d_score.copy_((by_score * own_c).sum(dim=2))
+            d_h.index_add_(0, rows, (d_all @ weight).view(-1, width))
+            d_c.index_add_(0, rows, (forget * own_c).reshape(-1, width))
+        return None, None, None, token, d_columns.T @ trace.h, d_columns.sum(dim=0)
+
+
+def _slopes(trace: _Trace) -> tuple[Tensor, Tensor, Tensor]:
+    """The derivatives within each node, which need no other node's gradient.
+
+    Returns:
+        (phrases, columns): of h by the output gate's column, and of c by each later block's.
+        (phrases, width): of h by c.
+        (phrases, functions or 0, width): of c by each of the selector's scores.
+    """
+    width = trace.update.shape[1]
+    blocks, scores = _parts(trace.columns, width)
+    gates, functions = blocks[:, :4], blocks[:, 4:]
+    slopes = torch.empty_like(trace.columns)
+    own = _parts(slopes, width)[0]
+    torch.addcmul(gates, gates, gates, value=-1, out=own[:, :4])
+    own[:, 0].mul_(trace.squashed)
+    own[:, 1].mul_(trace.update)
+    own[:, 2:4].mul_(trace.c.unflatten(1, (2, width)))
+
+    o, i = gates[:, 0], gates[:, 1]
+    h_by_c = o.addcmul(o * trace.squashed, trace.squashed, value=-1)
+    c_by_update = i.addcmul(i * trace.update, trace.update, value=-1).mul_(0.5).unsqueeze(1)
+    if not scores.shape[1]:
+        own[:, 4:] = c_by_update
+        return slopes, h_by_c, functions[:, :0]
+    shares = scores.softmax(dim=1).unsqueeze(2)
+    torch.mul(shares, c_by_update, out=own[:, 4:])
+    mixed = (shares * functions).sum(dim=1, keepdim=True)
+    return slopes, h_by_c, (functions - mixed).mul_(own[:, 4:])
