@@ -30,11 +30,12 @@ from spacy_adacomp.nn.devices import find_device
 from spacy_adacomp.nn.embedding import WordEmbedding
 from spacy_adacomp.nn.encoders import BiLSTMEncoder
 from spacy_adacomp.nn.heads import SpanScorer
-from spacy_adacomp.nn.losses import Label, Targets, compute_losses
+from spacy_adacomp.nn.losses import compute_losses
 from spacy_adacomp.nn.memory import IdiomMemory
 from spacy_adacomp.nn.network import Output, TreeNetwork
 from spacy_adacomp.nn.reference import random_forest
 from spacy_adacomp.nn.switch import Switch
+from spacy_adacomp.nn.targets import Label, Labels, Targets
 from spacy_adacomp.nn.tensors import from_bytes
 from spacy_adacomp.trees.chart import Rank
 
@@ -77,22 +78,22 @@ def make_task(n_sentences: int) -> Task:
     The trees are given, since rounding could tip the decoder to another one.
     """
     random = np.random.default_rng(0)
-    sentences, targets = [], Targets()
+    sentences, labels, brackets, uses = [], [], {}, {}
     for index, length in enumerate(random.integers(5, 36, n_sentences).tolist()):
         forest = random_forest([length], index)
         spans = list(zip(forest.starts.tolist(), forest.ends.tolist(), strict=True))
-        targets.brackets[index] = spans
+        brackets[index] = spans
         for span in spans:
             label = (int(random.integers(len(VALUES))),)
-            targets.labels.append(Label([(index, *span)], label, 1.0, span == (0, length)))
+            labels.append(Label([(index, *span)], label, 1.0, span == (0, length)))
         labelled, unlabelled = spans[length : length + 2]
-        figurative = targets.uses[index, *labelled] = bool(index % 2)
+        figurative = uses[index, *labelled] = bool(index % 2)
         row = int(random.integers(N_IDIOMS))
         candidates = [Candidate(*labelled, row, alpha=float(figurative)), Candidate(*unlabelled)]
         words = [WORDS[number] for number in random.integers(len(WORDS), size=length)]
         keep = [(*span, Rank.BRACKET) for span in spans]
         sentences.append(Sentence(words, [(0, length)], keep, candidates, Rank.IDIOM))
-    return Batch(sentences), targets
+    return Batch(sentences), Targets(Labels.pack(labels, len(VALUES)), brackets, uses)
 
 
 def predict(network: TreeNetwork, task: Task) -> Output:

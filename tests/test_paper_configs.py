@@ -18,7 +18,7 @@ from spacy_adacomp import doc_from_brackets
 from spacy_adacomp.cli.app import main
 from spacy_adacomp.nn.cells import Cell
 from spacy_adacomp.nn.reference import check_cell
-from spacy_adacomp.pipeline import annotation, gold
+from spacy_adacomp.pipeline import aligner, annotation, gold
 from spacy_adacomp.training.checkpoint import Checkpoint
 from spacy_adacomp.training.given_corpus import GivenTreesCorpus
 
@@ -162,8 +162,8 @@ def test_the_loss_is_equal_on_every_node_or_on_roots_only(name, phrase_weight, c
 
 
 def test_aligning_once_changes_no_weight(corpus, monkeypatch):
-    calls, align = [], gold.Aligner._align
-    monkeypatch.setattr(gold.Aligner, "_align", lambda *args: calls.append(align(*args)))
+    calls, align = [], aligner._Alignment.__init__
+    monkeypatch.setattr(aligner._Alignment, "__init__", lambda *args: calls.append(align(*args)))
     trained = []
     for settled in True, False:
         nlp = start("adamc-rnn-pos", corpus)

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Mapping
 from functools import partial
+from typing import Any
 
 import torch
 from torch import nn
@@ -54,6 +55,11 @@ class AdaGrad(TorchOptimizer):
         self.table_scale = table_scale
         make = partial(torch.optim.Adagrad, initial_accumulator_value=initial_sum)
         super().__init__(make, learn_rate, grad_clip=0.0, use_averages=False)
+
+    def options_for(self, name: str, parameter: nn.Parameter) -> dict[str, Any]:
+        # The fused step takes no sparse gradient, and older PyTorch has it only for the CPU.
+        is_sparse = group_of(name) == "tables" or getattr(parameter.grad, "is_sparse", False)
+        return {"fused": parameter.is_cpu and not is_sparse}
 
     @torch.no_grad()
     def step(

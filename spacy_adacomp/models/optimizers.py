@@ -63,20 +63,25 @@ class TorchOptimizer(Optimizer):
                 else:
                     averages[model_id, name] = parameter.detach().clone()
 
+    def options_for(self, name: str, parameter: nn.Parameter) -> dict[str, Any]:
+        """The PyTorch optimiser's options for one parameter, where they are not its defaults."""
+        return {}
+
     def _start(
         self, model_id: int, parameters: Mapping[str, nn.Parameter], scales: Mapping[str, float]
     ) -> torch.optim.Optimizer:
-        by_scale: dict[float, list[str]] = {}
-        for name in parameters:
-            by_scale.setdefault(scales.get(name, 1.0), []).append(name)
+        groups: dict[tuple[tuple[str, Any], ...], list[str]] = {}
+        for name, parameter in parameters.items():
+            options = {"scale": scales.get(name, 1.0)} | self.options_for(name, parameter)
+            groups.setdefault(tuple(options.items()), []).append(name)
         optimizer = self.make(
             [
-                {"params": [parameters[name] for name in names], "scale": scale}
-                for scale, names in by_scale.items()
+                {"params": [parameters[name] for name in names], **dict(options)}
+                for options, names in groups.items()
             ]
         )
         # Loading, unlike assigning, puts each tensor on the device that PyTorch wants it on.
-        keys = [(model_id, name) for names in by_scale.values() for name in names]
+        keys = [(model_id, name) for names in groups.values() for name in names]
         state = {i: self._restored.pop(key) for i, key in enumerate(keys) if key in self._restored}
         fresh = optimizer.state_dict()
         optimizer.load_state_dict(fresh | {"state": fresh["state"] | state})

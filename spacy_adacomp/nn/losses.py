@@ -1,48 +1,23 @@
 """The training objective: labels, brackets and the switch."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
-from typing import NamedTuple
 
 import numpy as np
-import torch
 from torch import Tensor
-from torch.nn.functional import binary_cross_entropy_with_logits
+from torch.nn.functional import binary_cross_entropy_with_logits, softplus
 
 from ..trees.chart import crossing_mask
 from ..trees.forest import Ints, as_rows, find_spans
 from .batch import Batch
 from .network import Output
 from .sentiment_scale import leans, opinion_weights
-from .tensors import take
+from .targets import Labels, Targets
+from .tensors import send, take
 
 
-class Label(NamedTuple):
-    """Some words belong to one of `classes`. They may stretch over several sentences."""
-
-    pieces: list[tuple[int, int, int]]  # sentence, start, end
-    classes: tuple[int, ...]
-    weight: float
-    whole: bool  # the words are the whole text
-
-
-@dataclass
-class Targets:
-    """The gold for one batch. Spans are `(sentence, start, end)`."""
-
-    labels: list[Label] = field(default_factory=list)
-    brackets: dict[int, list[tuple[int, int]]] = field(default_factory=dict)  # by sentence
-    uses: dict[tuple[int, int, int], bool] = field(default_factory=dict)  # is it figurative?
-
-
-def _flat(batch: Batch, spans: Sequence[tuple[int, int, int]]) -> Ints:
-    rows = as_rows(spans, 3)
-    return rows[:, 1:] + batch.offsets[rows[:, :1]]
-
-
-def labelled_spans(batch: Batch, labels: Sequence[Label]) -> Ints:
-    """(pieces, 2) in the batch's numbering of words."""
-    return _flat(batch, [piece for label in labels for piece in label.pieces])
+def in_batch(batch: Batch, spans: Ints) -> Ints:
+    """From (spans, 3) of sentence, start and end to (spans, 2) in the batch's numbering."""
+    return spans[:, 1:] + batch.offsets[spans[:, :1]]
 
 
 def _nodes(output: Output, spans: Ints) -> Ints:
@@ -59,9 +34,11 @@ def compute_losses(
         max_length: The longest ordinary phrase for the switch; 0 leaves it unsupervised.
     """
     losses = {}
-    for name, whole in ("phrases", False), ("texts", True):
-        if labels := [label for label in targets.labels if label.whole == whole]:
-            losses[name] = label_loss(batch, output, labels, values)
+    if len(whole := targets.labels.whole):
+        by_label = label_losses(batch, output, targets.labels, values)
+        for name, chosen in ("phrases", ~whole), ("texts", whole):
+            if chosen.any():
+                losses[name] = take(by_label, np.flatnonzero(chosen)).sum()
     if targets.brackets and output.bracket_logits is not None:
         losses["brackets"] = bracket_loss(batch, output.bracket_logits, targets.brackets)
     if output.switch_logits is not None and max_length:
@@ -69,26 +46,23 @@ def compute_losses(
     return losses
 
 
-def label_loss(
-    batch: Batch, output: Output, labels: Sequence[Label], values: Sequence[float] | None
+def label_losses(
+    batch: Batch, output: Output, labels: Labels, values: Sequence[float] | None
 ) -> Tensor:
-    """The sum of -weight * log P(classes). Sentences combine as they do in a Doc's score."""
-    nodes = _nodes(output, labelled_spans(batch, labels))
+    """(labels,) of -weight * log P(classes). Sentences combine as they do in a Doc's score."""
+    nodes = _nodes(output, in_batch(batch, labels.pieces))
     probs = take(output.logits, nodes.clip(min=0)).softmax(dim=1)
-    share = probs.new_tensor(nodes >= 0)  # a labelled span may have lost to one that crosses it
-    if values is not None:
-        share = share * opinion_weights(probs.detach() @ probs.new_tensor(leans(values)))
-
-    owners = np.repeat(np.arange(len(labels)), [len(label.pieces) for label in labels])
-    allowed = np.zeros((len(labels), probs.shape[1]), dtype=np.float32)
-    rows = np.repeat(np.arange(len(labels)), [len(label.classes) for label in labels])
-    allowed[rows, [number for label in labels for number in label.classes]] = 1
-    right = (probs * probs.new_tensor(allowed[owners])).sum(dim=1)
-    index = torch.from_numpy(owners).to(probs.device)
-    total = probs.new_zeros(len(labels)).index_add(0, index, share)
-    likelihood = probs.new_zeros(len(labels)).index_add(0, index, share * right)
-    weights = probs.new_tensor([label.weight for label in labels]) * (total > 0)
-    return -(weights * (likelihood / total.clamp(min=1e-9) + 1e-9).log()).sum()
+    likelihood = (probs * probs.new_tensor(labels.allowed[labels.owners])).sum(dim=1)
+    found = nodes >= 0  # a labelled span may have lost to one that crosses it
+    if len(nodes) > len(labels.weights):
+        share = probs.new_tensor(found)
+        if values is not None:
+            share = share * opinion_weights(probs.detach() @ probs.new_tensor(leans(values)))
+        owners, zeros = send(labels.owners, probs.device), probs.new_zeros(len(labels.weights))
+        total = zeros.index_add(0, owners, share).clamp(min=1e-9)
+        likelihood = zeros.index_add(0, owners, share * likelihood) / total
+        found = np.bincount(labels.owners, found) > 0
+    return probs.new_tensor(-labels.weights * found) * (likelihood + 1e-9).log()
 
 
 def bracket_loss(
@@ -120,7 +94,7 @@ def switch_losses(
     """
     logits, forest = output.switch_logits, output.forest
     assert logits is not None
-    nodes = _nodes(output, _flat(batch, list(uses)))
+    nodes = _nodes(output, in_batch(batch, as_rows(uses, 3)))
     on_uses = binary_cross_entropy_with_logits(
         take(logits, nodes.clip(min=0)),
         logits.new_tensor(list(uses.values())),
@@ -135,4 +109,4 @@ def switch_losses(
         (before[forest.ends] == before[forest.starts]) & (widths > 1) & (widths <= max_length)
     )
     ordinary[nodes[nodes >= 0]] = False
-    return on_uses, torch.nn.functional.softplus(take(logits, np.flatnonzero(ordinary))).sum()
+    return on_uses, softplus(take(logits, np.flatnonzero(ordinary))).sum()

@@ -16,10 +16,11 @@ from thinc.api import Model, Optimizer, set_dropout_rate
 
 from ..models.architectures import skip_update
 from ..nn.batch import Source
-from ..nn.losses import compute_losses, labelled_spans
+from ..nn.losses import compute_losses, in_batch
 from ..nn.sequences import SequenceLSTM
 from ..text.layout import Layout
 from . import annotation, extensions, gold, phrases, scores
+from .aligner import Task, align
 from .record import Record, record_key, stored_keys
 from .relabeling import place_labels
 from .settings import LOSS_WEIGHTS, Settings
@@ -196,18 +197,17 @@ class AdaComp(TrainablePipe):
         state = self.state
         network = state.shim.network
         switch = network.switch if network.switch and network.switch.supervised else None
-        aligner = gold.Aligner(
-            state.labels,
+        task = Task(
+            {label: number for number, label in enumerate(state.labels)},
             state.values,
             state.idioms.inventory,
             self.settings,
             uses=switch is not None,
             stand_ins=network.memory is not None,
         )
-        for example in examples:
-            if gold.has_gold(example.reference):
-                aligner.add(example)
-                self._has_seen_gold = True
+        with_gold = [example for example in examples if gold.has_gold(example.reference)]
+        aligned = align(with_gold, task)
+        self._has_seen_gold |= bool(with_gold)
         if examples and not self._has_seen_gold:
             raise ValueError(
                 f"These examples have no gold for {self.name!r}: no reference Doc has spans under "
@@ -215,19 +215,19 @@ class AdaComp(TrainablePipe):
                 "`gold_preproc` and `max_length` erase spans. To leave it as it is, freeze it."
             )
         source = Source(self.vocab, [example.predicted for example in examples])
-        if not aligner.plans:
+        if aligned is None:
             skip_update(self.model, source)
             return losses
 
         set_dropout_rate(self.model, drop)
         state.shim.set_dropout(drop)
         state.shim.mixed_precision = self.settings.mixed_precision
-        batch = annotation.make_batch(aligner.plans, aligner.docs, source)
-        weights, targets = LOSS_WEIGHTS | self.settings.loss_weights, aligner.targets
+        batch = annotation.make_batch(aligned.plans, aligned.docs, source)
+        weights, targets = LOSS_WEIGHTS | self.settings.loss_weights, aligned.targets
         if not weights["phrases"]:
-            targets.labels = [label for label in targets.labels if label.whole]
+            targets.labels = targets.labels.of_whole_texts()
         if isinstance(network.cell, SequenceLSTM):
-            batch.labelled = labelled_spans(batch, targets.labels)
+            batch.labelled = in_batch(batch, targets.labels.pieces)
         output, backprop = self.model.begin_update(batch)
         max_length = 0 if switch is None else switch.max_length
         parts = compute_losses(batch, output, targets, state.values, max_length)

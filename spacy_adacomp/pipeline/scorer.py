@@ -1,7 +1,9 @@
 """Scores for `nlp.evaluate`, from the predicted Docs' own sentences and trees."""
 
+from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Callable, Iterable
+from itertools import accumulate
 from statistics import fmean
 from typing import Any
 
@@ -55,19 +57,23 @@ def _score_labels(doc: Doc, view: View, reference: Doc, outcomes: Outcomes) -> N
     labels = fields["labels"]
     signs = np.sign(leans(fields["values"] or [0] * len(labels)))
     everything = view.pieces(0, doc[:].end_char)
+    best = {r: r.probs.argmax(axis=1).tolist() for r in view.records if r.n_rows}
     for gold in gold_labels(reference):
-        pieces = view.pieces(gold.start_char, gold.end_char)
-        if not pieces or gold.weight < 1:
+        if gold.weight < 1:
             continue
-        if pieces == everything:
-            probs = np.array(list((scores.sentiment_probs(doc, view.prefix) or {}).values()))
-            outcomes["sentiment_acc"].append(labels[probs.argmax()] in gold.labels)
-            sides = {signs[labels.index(label)] for label in gold.labels if label in labels}
-            if sides in ({1}, {-1}):
-                outcomes["sentiment_binary_acc"].append(np.sign(probs @ signs) in sides)
-        record, start_char, end_char = pieces[0]
-        if len(pieces) == 1 and (row := record.rows.get((start_char, end_char))) is not None:
-            outcomes["phrase_acc"].append(labels[record.probs[row].argmax()] in gold.labels)
+        found = view.stored(gold.start_char, gold.end_char)
+        if not found or not found[1]:  # it is no plain phrase, and may be the whole text
+            if not (pieces := view.pieces(gold.start_char, gold.end_char)):
+                continue
+            found = view.stored(*pieces[0][1:]) if len(pieces) == 1 else None
+            if pieces == everything:
+                probs = np.array(list((scores.sentiment_probs(doc, view.prefix) or {}).values()))
+                outcomes["sentiment_acc"].append(labels[probs.argmax()] in gold.labels)
+                sides = {signs[labels.index(label)] for label in gold.labels if label in labels}
+                if sides in ({1}, {-1}):
+                    outcomes["sentiment_binary_acc"].append(np.sign(probs @ signs) in sides)
+        if found:
+            outcomes["phrase_acc"].append(labels[best[found[0]][found[1]]] in gold.labels)
 
 
 def _score_brackets(view: View, reference: Doc, score: PRFScore) -> None:
@@ -77,9 +83,7 @@ def _score_brackets(view: View, reference: Doc, score: PRFScore) -> None:
         word_ends = dict(sorted(gold, reverse=True))  # the shortest bracket from each start
         whole = min(word_ends), max(end for _, end in gold)
         found = {extent for record in view.records for extent in record.bounds[: record.n_nodes]}
-        found = {
-            (start, end)
-            for start, end in found
-            if not any(a <= start and end <= b for a, b in word_ends.items())
-        }
+        starts = sorted(word_ends)
+        reach = [0, *accumulate((word_ends[a] for a in starts), max)]  # of the words up to each
+        found = {(start, end) for start, end in found if reach[bisect_right(starts, start)] < end}
         score.score_set(found - {whole}, gold - set(word_ends.items()) - {whole})

@@ -40,6 +40,13 @@ def select(item: Doc | Span | Token, prefix: str) -> Selection | None:
     return None if pieces is None else Selection(doc, view, pieces)
 
 
+def _stored(item: Doc | Span | Token, prefix: str) -> tuple[Record, int] | None:
+    """A short cut past `select`, for a Span that has a row."""
+    if isinstance(item, Span) and len(item) and (view := View.of(item.doc, prefix)):
+        return view.stored(item.start_char, item.end_char)
+    return None
+
+
 def _probs(selection: Selection) -> NDArray[np.floating]:
     rows, values = selection.rows(), selection.fields["values"]
     if len(rows) == 1:
@@ -54,8 +61,12 @@ def _probs(selection: Selection) -> NDArray[np.floating]:
 
 
 def sentiment(item: Doc | Span | Token, prefix: str) -> float | None:
+    if (found := _stored(item, prefix)) and (sentiments := found[0].sentiments):
+        return sentiments[found[1]]
     if (selection := select(item, prefix)) is None or selection.fields["values"] is None:
         return None
+    if len(rows := selection.rows()) == 1 and (sentiments := rows[0][0].sentiments):
+        return sentiments[rows[0][1]]
     return float(_probs(selection) @ np.array(selection.fields["values"]))
 
 
@@ -66,6 +77,8 @@ def sentiment_label(item: Doc | Span | Token, prefix: str) -> str | None:
 
 
 def sentiment_probs(item: Doc | Span | Token, prefix: str) -> dict[str, float] | None:
+    if found := _stored(item, prefix):
+        return dict(zip(found[0].fields["labels"], found[0].probs[found[1]].tolist(), strict=True))
     if (selection := select(item, prefix)) is None:
         return None
     return dict(zip(selection.fields["labels"], _probs(selection).tolist(), strict=True))

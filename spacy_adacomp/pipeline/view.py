@@ -57,7 +57,7 @@ class View:
     @staticmethod
     def of(doc: Doc, prefix: str) -> "View | None":
         """None for a Doc that the component never saw."""
-        views = _VIEWS.setdefault(doc, {})
+        views = _VIEWS.get(doc) or _VIEWS.setdefault(doc, {})
         view = views.get(prefix)
         if view is None or not view._is_current(doc):
             view = views[prefix] = View(doc, prefix)
@@ -101,6 +101,13 @@ class View:
             if start < end:
                 pieces.append(Piece(record, starts[start], ends[end - 1]))
         return pieces
+
+    def stored(self, start_char: int, end_char: int) -> tuple[Record, int] | None:
+        """The row with exactly these characters, if there is one. Faster than by `pieces`."""
+        for record in self.records[(at := bisect_right(self._ends, start_char)) : at + 1]:
+            if (row := record.rows.get((start_char, end_char))) is not None:
+                return record, row
+        return None
 
     def row(self, piece: Piece) -> tuple[Record, int]:
         """Where a piece's scores are. The model composes it now if it was not stored."""

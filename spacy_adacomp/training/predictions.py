@@ -58,10 +58,14 @@ def annotate(
 def predictions(example: Example, pipe: AdaComp, bridge: LabelBridge) -> Iterator[Prediction]:
     """One for each gold label of full weight."""
     doc, layout, values = example.predicted, Layout(example.predicted), pipe.state.values
+    signs = None if values is None else np.sign(leans(values))
+    numbers: dict[tuple[str, ...], tuple[int | None, float | None]] = {}
     for gold in gold_labels(example.reference):
         start, end = layout.between(gold.start_char, gold.end_char)
         if start >= end or gold.weight < 1:
             continue
+        if (names := tuple(gold.labels)) not in numbers:
+            numbers[names] = _gold_numbers(gold.labels, bridge.corpus.label_values)
         span = doc[layout.tokens[start] : layout.tokens[end - 1] + 1]
         probs = sentiment_probs(span, pipe.settings.prefix)
         assert probs is not None
@@ -70,10 +74,10 @@ def predictions(example: Example, pipe: AdaComp, bridge: LabelBridge) -> Iterato
             start,
             layout.words[start:end],
             end - start == len(layout.words),
-            tuple(gold.labels),
-            *_gold_numbers(gold.labels, bridge.corpus.label_values),
+            names,
+            *numbers[names],
             bridge.best(probs),
-            None if values is None else int(np.sign(np.dot(row, np.sign(leans(values))))),
+            None if signs is None else int(np.sign(np.dot(row, signs))),
             None if values is None else float(np.dot(row, values)),
         )
 

@@ -6,6 +6,7 @@ and dropping it, and that brings the corpus, the schedules and the early stoppin
 they were. Then it takes the weights and the optimiser's state from the checkpoint.
 """
 
+import random
 import shutil
 import sys
 from collections.abc import Iterator
@@ -14,6 +15,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+import torch
 from spacy.language import Language
 from spacy.schemas import ConfigSchemaTraining
 from spacy.training import Example, loop
@@ -124,7 +126,12 @@ def _hide_missing_scores(nlp: Language, settings: dict[str, Any], scores: dict[s
 
 
 def _seed(seed: int, step: int) -> None:
-    fix_random_seed(int(np.random.SeedSequence([abs(seed), step]).generate_state(1)[0]))
+    number = int(np.random.SeedSequence([abs(seed), step]).generate_state(1)[0])
+    if torch.accelerator.is_available():
+        fix_random_seed(number)
+    else:  # PyTorch would format a traceback for each kind of GPU that it has not started
+        for fix in random.seed, np.random.seed, torch.default_generator.manual_seed:
+            fix(number)
 
 
 def _write_models(

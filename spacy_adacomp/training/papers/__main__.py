@@ -1,5 +1,6 @@
 """The papers' steps in project.yml: `python -m spacy_adacomp.training.papers --help`."""
 
+import gc
 import sys
 from pathlib import Path
 from typing import Annotated
@@ -48,6 +49,7 @@ def run(
     """Do or resume each run that has no file in results/, and that no other process has."""
     chosen = select(paper, patterns or ())
     setup_gpu(gpu_id, silent=True)
+    gc.set_threshold(50_000)  # a corpus is millions of objects, which each full collection visits
     if failed := run_all(chosen, Workspace(data, vectors), gpu_id):
         raise ValueError(f"These runs failed, for the reasons above: {', '.join(failed)}.")
 
