@@ -10,10 +10,10 @@ from pathlib import Path
 import spacy
 import torch
 import typer
-from pipeline_speed import processor
 from spacy.language import Language
 from spacy.tokens import Doc, DocBin
 from spacy.training import Example
+from timing import processor
 
 from spacy_adacomp.pipeline.gold import BRACKETS_KEY
 

@@ -1,34 +1,40 @@
-"""Words a second from raw text to result, on one thread, against DistilBERT.
+"""Raw text to result on one thread, against DistilBERT, VADER, spacytextblob and en_core_web_sm.
 
 python benchmarks/pipeline_speed.py work/corpus/test/sst.spacy
 """
 
 import os
-import platform
-import re
-import statistics
 import time
+from collections import Counter
 from collections.abc import Callable
+from contextlib import ExitStack
+from functools import partial
 from pathlib import Path
+from typing import Any
+from unittest.mock import patch
 
 import spacy
 import torch
 import typer
-from spacy.tokens import DocBin
+from spacy.language import Language
+from timing import interleave, print_hardware, print_table, read_texts, seconds
 from transformers import AutoModelForSequenceClassification, AutoTokenizer
+from vaderSentiment.vaderSentiment import SentimentIntensityAnalyzer
 
 from spacy_adacomp.io.pipelines import load_pipeline
+from spacy_adacomp.nn import network
+from spacy_adacomp.pipeline import annotation
+from spacy_adacomp.pipeline.component import AdaComp
 
 DISTILBERT = "distilbert/distilbert-base-uncased-finetuned-sst-2-english"
+#: The tokens in each text that is timed alone, and the most such texts.
+LENGTH, ALONE = 20, 50
 
 System = Callable[[list[str]], object]
 
 
-def load_adacomp() -> System:
-    nlp, pipe = load_pipeline(None)
-    idioms, start = pipe.state.idioms, time.perf_counter()
-    print(f"{len(idioms.inventory):,} idioms were indexed in {time.perf_counter() - start:.2f} s")
-    return lambda texts: list(nlp.pipe(texts))
+def from_spacy(nlp: Language) -> System:
+    return lambda texts: list(nlp.pipe(texts)) if len(texts) > 1 else nlp(texts[0])
 
 
 def load_distilbert() -> System:
@@ -44,36 +50,95 @@ def load_distilbert() -> System:
     return run
 
 
-def processor() -> str:
-    info = Path("/proc/cpuinfo")
-    name = re.search(r"model name\s*: (.*)", info.read_text()) if info.exists() else None
-    return name[1] if name else platform.processor()
+def load_vader() -> System:
+    analyzer = SentimentIntensityAnalyzer()
+    return lambda texts: list(map(analyzer.polarity_scores, texts))
 
 
-def main(corpus: Path, rounds: int = 3) -> None:
+def load_textblob() -> System:
+    from spacytextblob.spacytextblob import SpacyTextBlob  # noqa: F401  (registers the factory)
+
+    nlp = spacy.blank("en")
+    nlp.add_pipe("spacytextblob")
+    return lambda texts: [doc._.blob.polarity for doc in nlp.pipe(texts)]
+
+
+def time_stages(nlp: Language, pipe: AdaComp, texts: list[str]) -> dict[str, float]:
+    """The seconds in each stage of one pass, less those of any stage that it calls."""
+    model = pipe.state.shim.network
+    stages = {
+        "Tokenising": [(nlp, "make_doc")],
+        "Normalising words": [(annotation, "Layout")],
+        "Matching idioms": [(annotation, "make_plans")],
+        "Encoder": [(model.encoder, "forward")],
+        "Scoring brackets": [(model.bracketer, "forward")],
+        "Idiom memory": [(model.memory, "forward")],
+        "Decoding trees": [(network, "decode")],
+        "Leaves": [(model, "_leaves")],
+        "Composing, and judging idioms": [(model, "_sweep"), (model, "_judge")],
+        "Storing the results": [(annotation, "make_records"), (pipe, "set_annotations")],
+    }
+    spent: Counter[str] = Counter(dict.fromkeys(stages, 0))
+
+    def timed(stage: str, function: Callable[..., Any], *args: Any) -> Any:
+        start, before = time.perf_counter(), spent.total()
+        result = function(*args)
+        own = time.perf_counter() - start - (spent.total() - before)
+        spent[stage] += own
+        return result
+
+    with ExitStack() as stack:
+        for stage, targets in stages.items():
+            for owner, name in targets:
+                wrapper = partial(timed, stage, getattr(owner, name))
+                stack.enter_context(patch.object(owner, name, wrapper))
+        whole = seconds(lambda: list(nlp.pipe(texts)))
+    return {**spent, "The rest": whole - spent.total()}
+
+
+def main(corpus: Path, rounds: int = 3, model: str | None = None) -> None:
     os.environ["TOKENIZERS_PARALLELISM"] = "false"
     torch.set_num_threads(1)
-    docs = list(DocBin().from_disk(corpus).get_docs(spacy.blank("en").vocab))
-    texts, n_words = [doc.text for doc in docs], sum(map(len, docs))
-    systems = {"adacomp": load_adacomp(), "DistilBERT": load_distilbert()}
-    speeds: dict[str, list[float]] = {name: [] for name in systems}
+    texts, n_words = read_texts(corpus)
+    nlp, pipe = load_pipeline(model)
+    systems = {
+        "adacomp": from_spacy(nlp),
+        "DistilBERT": load_distilbert(),
+        "VADER": load_vader(),
+        "spacytextblob": load_textblob(),
+    }
+    if spacy.util.is_package("en_core_web_sm"):
+        systems["en_core_web_sm"] = from_spacy(spacy.load("en_core_web_sm"))
+    alone = [[text] for text in texts if len(nlp.make_doc(text)) == LENGTH][:ALONE]
     for system in systems.values():
         system(texts[:64])
-    for _ in range(rounds):
-        for name, system in systems.items():
-            start = time.perf_counter()
-            system(texts)
-            speeds[name].append(n_words / (time.perf_counter() - start))
 
-    print(f"{processor()}, one thread, torch {torch.__version__}")
-    print(f"{len(texts)} texts, {n_words} words, median of {rounds} interleaved rounds")
-    medians = {name: statistics.median(values) for name, values in speeds.items()}
-    for name, speed in medians.items():
-        ratio, spread = (
-            speed / medians["DistilBERT"],
-            f"{min(speeds[name]):,.0f} to {max(speeds[name]):,.0f}",
-        )
-        print(f"{name:<12}{speed:>9,.0f} words/s {ratio:>6.1f} x   ({spread})")
+    def one_by_one(system: System) -> object:
+        return list(map(system, alone))
+
+    together = interleave({name: partial(s, texts) for name, s in systems.items()}, rounds)
+    apart = interleave({name: partial(one_by_one, s) for name, s in systems.items()}, rounds)
+    print_hardware(rounds)
+    print(f"{len(texts):,} texts, {n_words:,} words; {len(alone)} texts of {LENGTH} words alone.")
+    print_table(
+        ["", "Words/s", "Times DistilBERT", "One text, ms", "Of DistilBERT's time"],
+        (
+            [
+                name,
+                f"{n_words / together[name]:,.0f}",
+                f"{together['DistilBERT'] / together[name]:.1f}",
+                f"{1000 * apart[name] / len(alone):.1f}",
+                f"{apart[name] / apart['DistilBERT']:.0%}",
+            ]
+            for name in systems
+        ),
+    )
+    stages = time_stages(nlp, pipe, texts)
+    total = sum(stages.values())
+    print_table(
+        ["Stage", "Microseconds a word", "Share"],
+        ([name, f"{1e6 * s / n_words:.1f}", f"{s / total:.0%}"] for name, s in stages.items()),
+    )
 
 
 if __name__ == "__main__":

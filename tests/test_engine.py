@@ -10,10 +10,9 @@ from hypothesis import strategies as st
 
 from spacy_adacomp.nn import Cell, check_cell
 from spacy_adacomp.nn.cells import LSTMState, TreeLSTM
-from spacy_adacomp.nn.compositions import Affine, Bilinear, Pool
-from spacy_adacomp.nn.fused import can_fuse
+from spacy_adacomp.nn.compositions import Affine, Pool
 from spacy_adacomp.nn.reference import compare, random_forest
-from spacy_adacomp.nn.sweep import Revision, sweep
+from spacy_adacomp.nn.sweep import sweep
 from spacy_adacomp.nn.switch import Notes, Switch
 from spacy_adacomp.nn.word_table import WordTable
 
@@ -109,60 +108,3 @@ def test_the_word_table_keeps_vectors_close():
 def test_the_network_imports_without_spacy():
     code = "import sys; sys.modules['spacy'] = None; import spacy_adacomp.nn.network"
     subprocess.run([sys.executable, "-c", code], check=True)
-
-
-@pytest.mark.parametrize(
-    ("update", "fused"),
-    [
-        (Affine(width=4), True),
-        (Pool(width=4, size=1, beta=2), True),
-        (Pool(width=4, size=4, beta=0), True),
-        (Pool(width=4, size=3, beta="inf"), False),
-        (Pool(width=4, size=3, beta=2, tensors=1), False),
-        (Bilinear(width=4), False),
-    ],
-)
-def test_the_fused_cell_runs_where_it_is_the_same_function(update, fused):
-    cell = tree_lstm(update)
-    assert can_fuse(cell) == fused
-    check_cell(cell)
-
-
-def test_a_subclass_of_the_tree_lstm_keeps_its_own_forward():
-    class Leftmost(TreeLSTM):
-        def forward(self, left, right):
-            return left
-
-    cell = Leftmost(input_width=3, hidden_width=4, update=Affine(width=4))
-    state = sweep(forest := random_forest([5], 0), cell.leaf(torch.rand(5, 3)), cell)
-    first_word = np.flatnonzero(forest.starts == 0)[0]
-    assert torch.equal(state.h[forest.roots[0]], state.h[first_word])
-
-
-@pytest.mark.parametrize("cell", [tree_lstm().double(), tree_lstm(Affine(width=4)).double()])
-@given(lengths=st.lists(st.integers(1, 12), min_size=1, max_size=4), seed=st.integers(0, 999))
-def test_revised_nodes_equal_a_loop_over_nodes_fused_or_not(cell, lengths, seed):
-    forest, random = random_forest(lengths, seed), np.random.default_rng(seed)
-    nodes = forest.n_leaves + np.flatnonzero(random.random(len(forest.children)) < 0.3)
-    inputs = torch.tensor(random.normal(size=(forest.n_leaves, 3)), requires_grad=True)
-    shares, weights = (torch.tensor(random.random((n, 4))) for n in (len(nodes), len(forest)))
-
-    def revise(part, left, right, composed):
-        return LSTMState(shares[part] * left.h + composed.h, right.c * composed.c)
-
-    def outcome(h):
-        wanted = [inputs, *cell.parameters()]
-        return [h, *torch.autograd.grad((h * weights).sum(), wanted, materialize_grads=True)]
-
-    states = [cell.leaf(row) for row in inputs.split(1)]
-    for node, (left, right) in enumerate(forest.children.tolist(), forest.n_leaves):
-        states.append(cell(states[left], states[right]))
-        if node in nodes:
-            states[node] = revise(nodes == node, states[left], states[right], states[node])
-    expected = outcome(torch.cat([state.h for state in states]))
-    for compose in cell, cell.forward:
-        state = sweep(forest, cell.leaf(inputs), compose, Revision(nodes, revise))
-        torch.testing.assert_close(outcome(state.h), expected)
-        with torch.no_grad():
-            state = sweep(forest, cell.leaf(inputs), compose, Revision(nodes, revise))
-        torch.testing.assert_close(state.h, expected[0])

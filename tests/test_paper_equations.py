@@ -63,6 +63,7 @@ def assert_composes(cell, compose):
 
 CELLS = {
     "average": lambda: Average(width=D),
+    "mean": lambda: Average(width=D, by_words=True),
     "bag": lambda: BagOfWords(width=D),
     "rnn": lambda: RNN(update=Affine(width=D)),
     "rntn": lambda: RNN(update=Bilinear(width=D)),
@@ -80,6 +81,8 @@ def test_check_cell_passes(name):
 
 def test_vecavg_and_nbow():
     assert_composes(Average(width=D), lambda left, right: (left + right) / 2)
+    inputs, root = three_words(Average(width=D, by_words=True))
+    assert_close(root.h[0], inputs.mean(axis=0))
     inputs, root = three_words(BagOfWords(width=D))
     assert_close(root.h[0], np.tanh(inputs.sum(axis=0)))
 
@@ -377,6 +380,21 @@ def test_given_trees_are_those_that_the_chart_finds(lengths, seed):
     decoded = Forest.grow(roots, Chart(scores, lengths, keep).split)
     found = given_forest(roots, lengths, brackets[trees.n_leaves :])
     assert all(np.array_equal(value, vars(decoded)[name]) for name, value in vars(found).items())
+
+
+@given(lengths=st.lists(st.integers(1, 9), min_size=1, max_size=4), seed=st.integers(0, 999))
+def test_whole_sentences_get_the_same_nodes_in_the_same_levels(lengths, seed):
+    def described(forest):
+        spans = list(zip(forest.starts, forest.ends, forest.trees, strict=True))
+        heights = np.repeat(range(len(forest.level_sizes)), forest.level_sizes)
+        children = [[]] * forest.n_leaves + [[spans[a], spans[b]] for a, b in forest.children]
+        return sorted(zip(spans, heights, children, strict=True)), [spans[r] for r in forest.roots]
+
+    trees = random_forest(lengths, seed)
+    brackets = np.stack([trees.starts, trees.ends], axis=1)
+    inner = np.setdiff1d(range(trees.n_leaves, len(trees)), trees.roots).astype(int)
+    found = given_forest(brackets[trees.roots], np.array(lengths), brackets[inner])
+    assert described(found) == described(trees)
 
 
 @pytest.mark.parametrize(

@@ -13,7 +13,7 @@ from torch import Tensor, nn
 from ..nn.batch import Batch, Source
 from ..nn.encoders import RecurrentEncoder
 from ..nn.sized import Projection
-from ..nn.tensors import send, take
+from ..nn.tensors import send
 
 
 class StaticVectorsEncoder(RecurrentEncoder):
@@ -41,10 +41,10 @@ class StaticVectorsEncoder(RecurrentEncoder):
                 f"The adacomp model was trained on vectors of width {self.embedding.input_width}, "
                 f"but the pipeline's have width {width}."
             )
-        words, types = batch.word_types
+        words = batch.word_types[0]
         rows = send(look_up(vectors, words), self.embedding.weight.device).to(torch.float32)
         rows = nn.functional.normalize(rows) * math.sqrt(width)
-        return self.dropout(take(self.embedding(rows), types))
+        return self.dropout(self.embedding(rows))
 
 
 def _vectors_of(source: Source) -> Any:

@@ -54,8 +54,8 @@ class WordEmbedding(nn.Module):
         nn.init.normal_(self.features, std=0.02)
 
     def forward(self, batch: Batch) -> Tensor:
-        """(words, width). Each distinct word is worked out once."""
-        words, types = batch.word_types
+        """(types, width) for each of `batch.word_types`."""
+        words = batch.word_types[0]
         packed = b"".join([_hashes(word[:_LONGEST]) for word in words])
         hashes = np.frombuffer(packed, dtype=np.uint32).reshape(len(words), -1).astype(np.int64)
         vectors = self.table(words)
@@ -64,4 +64,4 @@ class WordEmbedding(nn.Module):
             hashes[unseen, :2] = torch.randint(1 << 31, (int(unseen.sum()), 2)).numpy()
             vectors = vectors * send(~unseen[:, None], vectors.device)
         features = take(self.features, hashes % len(self.features)).sum(dim=1)
-        return take(self.project(self.dropout(torch.cat([vectors, features], dim=1))), types)
+        return self.project(self.dropout(torch.cat([vectors, features], dim=1)))

@@ -5,6 +5,7 @@ from torch import Tensor, nn
 
 from .batch import Batch, Source
 from .embedding import WordEmbedding
+from .fused_encoder import run_lstms
 from .sized import Projection
 from .tensors import take
 
@@ -62,10 +63,20 @@ class RecurrentEncoder(Encoder):
         self.dropout = nn.Dropout(0.0)
 
     def embed(self, batch: Batch) -> Tensor:
-        """(words, embedding.width)"""
+        """(types, embedding.width) for each of `batch.word_types`."""
         raise NotImplementedError
 
     def forward(self, batch: Batch) -> Tensor:
+        vectors, types = self.embed(batch), batch.word_types[1]
+        words = take(vectors, types)
+        if vectors.is_cpu and not (self.training or torch.is_grad_enabled()):
+            layers = zip(self.rightward, self.leftward, strict=True)
+            states = run_lstms(layers, batch, vectors, types)
+        else:
+            states = self._run_padded(batch, words)
+        return torch.cat([states, words.to(states.dtype)], dim=1)
+
+    def _run_padded(self, batch: Batch, states: Tensor) -> Tensor:
         sentence, count = batch.sentence_of, len(batch.lengths)
         from_end = batch.lengths[sentence] - 1 - batch.position
         mirror = batch.offsets[sentence] + from_end
@@ -74,14 +85,13 @@ class RecurrentEncoder(Encoder):
             (batch.grid.T, batch.position * count + sentence),
             (mirror[batch.grid.T], from_end * count + sentence),
         ]
-        states = words = self.embed(batch)
         for layer in zip(self.rightward, self.leftward, strict=True):
             halves = [
                 take(lstm(take(states, grid))[0].flatten(0, 1), places)
                 for lstm, (grid, places) in zip(layer, orders, strict=True)
             ]
             states = self.dropout(torch.cat(halves, dim=1))
-        return torch.cat([states, words.to(states.dtype)], dim=1)
+        return states
 
 
 class BiLSTMEncoder(RecurrentEncoder):

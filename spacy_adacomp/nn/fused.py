@@ -12,14 +12,17 @@ from collections.abc import Callable
 from typing import Any, NamedTuple
 
 import torch
-from torch import Tensor, nn
+from torch import Tensor
 from torch.autograd.function import once_differentiable
 
 from ..trees.forest import Forest
-from .cells import TreeLSTM
+from .cells import Cell, LSTMState, TreeLSTM
 from .compositions import Affine, Pool
 from .store import Buffers, Store
 from .tensors import send
+
+#: PyTorch would wrap a plain number at each use.
+_MINUS_ONE = torch.tensor(-1.0, device="cpu")
 
 
 class _Trace(NamedTuple):
@@ -51,7 +54,7 @@ def fuse(cell: Any, store: Store[Any], forest: Forest) -> Callable[[list[slice]]
     if not can_fuse(cell):
         return None
     weight, bias = stack_weights(cell)
-    children = send(forest.children.ravel(), weight.device)
+    transposed, children = weight.T, send(forest.children.ravel(), weight.device)
 
     def run(levels: list[slice]) -> None:
         first, end = levels[0].start - forest.n_leaves, levels[-1].stop - forest.n_leaves
@@ -60,11 +63,25 @@ def fuse(cell: Any, store: Store[Any], forest: Forest) -> Callable[[list[slice]]
             store.token = _Levels.apply(store.buffers, levels, rows, store.token, weight, bias)
             return
         h, c = store.buffers.values
+        shape = -1, len(transposed)
         for level, own in zip(levels, rows, strict=True):
-            pairs = (field.index_select(0, own).view(len(own) // 2, -1) for field in (h, c))
-            _step(nn.functional.linear(next(pairs), weight, bias), next(pairs), h[level], c[level])
+            columns = torch.addmm(bias, h.index_select(0, own).view(shape), transposed)
+            _step(columns, c.index_select(0, own).view(shape), h[level], c[level])
 
     return run
+
+
+def leaf(cell: Cell[Any], inputs: Tensor) -> Any:
+    """What `cell.leaf(inputs)` gives."""
+    if torch.is_grad_enabled() or not can_fuse(cell):
+        return cell.leaf(inputs)
+    assert isinstance(cell, TreeLSTM)
+    columns = cell.word(inputs)
+    update, i, o = columns.chunk(3, dim=1)
+    update.add_(update)
+    columns.sigmoid_()
+    c = i.addcmul(i, update, value=-2).neg_()
+    return LSTMState(h=_tanh_of_half(c + c).mul_(o), c=c)
 
 
 def stack_weights(cell: TreeLSTM) -> tuple[Tensor, Tensor]:
@@ -86,7 +103,7 @@ def stack_weights(cell: TreeLSTM) -> tuple[Tensor, Tensor]:
 
 def _tanh_of_half(doubled: Tensor) -> Tensor:
     """tanh(x) = 2 sigmoid(2x) - 1, in place. On some processors PyTorch's tanh is much slower."""
-    return doubled.sigmoid_().mul_(2).sub_(1)
+    return torch.add(_MINUS_ONE, doubled.sigmoid_(), alpha=2, out=doubled)
 
 
 def _parts(columns: Tensor, width: int) -> tuple[Tensor, Tensor]:
@@ -99,14 +116,16 @@ def _step(columns: Tensor, children_c: Tensor, h: Tensor, c: Tensor) -> tuple[Te
     """Fill one level's `h` and `c`, and return its `update` and `squashed`."""
     width = h.shape[1]
     if columns.shape[1] == 5 * width:
-        o, i, f_left, f_right, update = columns.sigmoid_().split(width, dim=1)
-        update = update.mul(2).sub_(1)
+        o, i, f_left, f_right, update = columns.sigmoid_().chunk(5, dim=1)
+        update = torch.add(_MINUS_ONE, update, alpha=2)
     else:
-        blocks, scores = _parts(columns, width)
-        o, i, f_left, f_right = columns[:, : 4 * width].sigmoid_().split(width, dim=1)
-        update = _tanh_of_half((blocks[:, 4:] * scores.softmax(dim=1).unsqueeze(2)).sum(dim=1))
-    torch.mul(update, i, out=c)
-    c.addcmul_(children_c[:, :width], f_left).addcmul_(children_c[:, width:], f_right)
+        size = (columns.shape[1] - 4 * width) // (width + 1)
+        gates, functions, scores = columns.split_with_sizes([4 * width, size * width, size], dim=1)
+        o, i, f_left, f_right = gates.sigmoid_().chunk(4, dim=1)
+        shares = scores.softmax(dim=1).unsqueeze(2)
+        update = _tanh_of_half((functions.view(-1, size, width) * shares).sum(dim=1))
+    c_left, c_right = children_c.chunk(2, dim=1)
+    torch.mul(update, i, out=c).addcmul_(c_left, f_left).addcmul_(c_right, f_right)
     squashed = _tanh_of_half(c + c)
     torch.mul(o, squashed, out=h)
     return update, squashed

@@ -104,8 +104,10 @@ class IdiomMemory(DataSized):
             words.device
         )
 
-        words = self.words(words).tanh()
-        context = take(words, grid)  # (candidates, longest, width)
+        wanted, places = np.unique(grid, return_inverse=True)  # most sentences have no candidate
+        words = self.words(take(words, wanted)).tanh()
+        context = take(words, places.reshape(grid.shape))  # (candidates, longest, width)
+        first, last = (take(words, np.searchsorted(wanted, edge)) for edge in (starts, ends - 1))
         phrase = _average(context, inside)
         query = self.query(torch.cat([phrase, vectors], dim=1))
         match = (context @ query.unsqueeze(2)).squeeze(2) / math.sqrt(query.shape[1] / 4)
@@ -115,7 +117,7 @@ class IdiomMemory(DataSized):
 
         edits = np.array([min(candidate.edits, _MAX_EDITS) for candidate in batch.candidates])
         features = [
-            *(phrase, take(words, starts), take(words, ends - 1)),
+            *(phrase, first, last),
             *(attended, attended * query, around, around * query),
             *(vectors, take(torch.eye(_MAX_EDITS + 1, device=words.device), edits)),
         ]

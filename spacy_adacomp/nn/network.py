@@ -11,6 +11,7 @@ from torch import Tensor, nn
 from ..trees.chart import Chart
 from ..trees.forest import Forest, Ints, as_rows, find_spans
 from ..trees.given import given_forest
+from . import fused
 from .batch import Batch, Source
 from .cells import Cell, TreeLSTM
 from .encoders import Encoder
@@ -136,11 +137,7 @@ class TreeNetwork(nn.Module):
             (start, end, batch.sentences[batch.sentence_of[start]].idiom_rank)
             for start, end in batch.candidate_spans[accepted].tolist()
         ]
-        keep = np.concatenate([batch.keep, as_rows(idioms, 3)])
-        forest = given_forest(batch.roots, batch.lengths, keep[:, :2])
-        if forest is None:
-            widest = np.diff(batch.roots).max(initial=1)
-            forest = Forest.grow(batch.roots, Chart(scores, batch.lengths, keep, widest).split)
+        forest = decode(batch, scores, np.concatenate([batch.keep, as_rows(idioms, 3)]))
 
         switch_logits = alpha = None
         if isinstance(self.cell, SequenceLSTM):
@@ -165,10 +162,10 @@ class TreeNetwork(nn.Module):
         assert isinstance(self.cell, Cell)
         leaves = forest.starts[: forest.n_leaves]
         if not (self.encoder.is_context_free and type(self.cell) is TreeLSTM):
-            return self.cell.leaf(take(words, leaves))
+            return fused.leaf(self.cell, take(words, leaves))
         types = batch.word_types[1][leaves]
         _, firsts, copies = np.unique(types, return_index=True, return_inverse=True)
-        return _rows(self.cell.leaf(take(words, leaves[firsts])), copies)
+        return _rows(fused.leaf(self.cell, take(words, leaves[firsts])), copies)
 
     def _sweep(
         self,
@@ -211,6 +208,14 @@ class TreeNetwork(nn.Module):
             return None
         left, right = (_rows(state, rows) for rows in forest.children.T)
         return self.cell.mixture(left, right)
+
+
+def decode(batch: Batch, scores: NDArray[np.float64], keep: Ints) -> Forest:
+    """The best tree under each root that has the spans of `keep`."""
+    if (forest := given_forest(batch.roots, batch.lengths, keep[:, :2])) is not None:
+        return forest
+    widest = np.diff(batch.roots).max(initial=1)
+    return Forest.grow(batch.roots, Chart(scores, batch.lengths, keep, widest).split)
 
 
 def _rows(state: Any, rows: Ints) -> Any:

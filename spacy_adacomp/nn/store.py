@@ -93,7 +93,8 @@ class _Write(torch.autograd.Function):
     @staticmethod
     @once_differentiable
     def backward(ctx: Any, token: Tensor) -> tuple[Tensor | None, ...]:
-        fields = [gradients[ctx.rows] for gradients in ctx.buffers.gradients]
+        # Copies, since a cell may hand one on unchanged, to be added to this same buffer.
+        fields = [gradients[ctx.rows].clone() for gradients in ctx.buffers.gradients]
         if not isinstance(ctx.rows, slice):
             for gradients in ctx.buffers.gradients:
                 gradients.index_fill_(0, ctx.rows, 0)

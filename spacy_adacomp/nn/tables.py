@@ -50,6 +50,8 @@ class Table(DataSized):
     def forward(self, rows: Ints) -> Tensor:
         """(len(rows), width), with zeros for -1."""
         listed = np.flatnonzero(rows >= 0)
+        if len(listed) == len(rows):
+            return nn.functional.embedding(send(rows, self.rows.device), self.rows, sparse=True)
         places, rows_there = send(np.stack([listed, rows[listed]]), self.rows.device)
         vectors = nn.functional.embedding(rows_there, self.rows, sparse=True)
         return vectors.new_zeros(len(rows), self.width).index_copy(0, places, vectors)

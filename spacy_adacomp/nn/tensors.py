@@ -18,7 +18,8 @@ def send(array: NDArray[Any], device: torch.device) -> Tensor:
 
 def take(values: Tensor, rows: Ints) -> Tensor:
     """`values[rows]`, with a faster and repeatable backward pass."""
-    return values.index_select(0, send(rows.ravel(), values.device)).unflatten(0, rows.shape)
+    taken = values.index_select(0, send(rows.ravel(), values.device))
+    return taken if rows.ndim == 1 else taken.view(*rows.shape, *values.shape[1:])
 
 
 def from_bytes(data: bytes) -> Tensor:

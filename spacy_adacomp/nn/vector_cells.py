@@ -24,6 +24,11 @@ class MatrixVector(NamedTuple):
     matrix: Tensor  # (nodes, width, width)
 
 
+class Mean(NamedTuple):
+    h: Tensor
+    length: Tensor  # (nodes, 1) in words
+
+
 class Sum(NamedTuple):
     h: Tensor
     total: Tensor
@@ -94,17 +99,24 @@ class MatrixVectorRNN(Cell[MatrixVector]):
         return MatrixVector(self.vectors(torch.cat(acted, dim=1)).tanh(), matrix)
 
 
-class Average(Cell[Vector]):
-    """VecAvg in Dong et al. (2014): v = (v_l + v_r) / 2."""
+class Average(Cell[Mean]):
+    """VecAvg in Dong et al. (2014): v = (v_l + v_r) / 2.
 
-    def __init__(self, *, width: int) -> None:
+    Args:
+        by_words: Weigh each child by its length, so that v is the mean of its words.
+    """
+
+    def __init__(self, *, width: int, by_words: bool = False) -> None:
         super().__init__(input_width=width, hidden_width=width)
+        self.by_words = by_words
 
-    def leaf(self, inputs: Tensor) -> Vector:
-        return Vector(inputs)
+    def leaf(self, inputs: Tensor) -> Mean:
+        return Mean(inputs, torch.ones_like(inputs[:, :1]))
 
-    def forward(self, left: Vector, right: Vector) -> Vector:
-        return Vector((left.h + right.h) / 2)
+    def forward(self, left: Mean, right: Mean) -> Mean:
+        length = left.length + right.length
+        share = right.length / length if self.by_words else 0.5
+        return Mean(left.h + share * (right.h - left.h), length)
 
 
 class BagOfWords(Cell[Sum]):

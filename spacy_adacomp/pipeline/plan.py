@@ -15,8 +15,8 @@ from ..trees.chart import Rank
 from .record import Record
 from .settings import Settings
 
-#: Words in one batch, padding included. More would only leave the processor's cache.
-BATCH_WORDS = 2000
+#: Words in one batch, padding included. More would take memory and gain no speed.
+BATCH_WORDS = 4000
 
 
 @dataclass

@@ -60,18 +60,20 @@ class Forest:
             children[nodes] = below.T
             heights[nodes] = np.maximum(heights[below[0]], heights[below[1]]) + 1
 
+        start, end, tree = map(np.concatenate, (starts, ends, trees))
+        return cls.by_height(start, end, tree, children, np.arange(len(spans)), heights)
+
+    @classmethod
+    def by_height(
+        cls, starts: Ints, ends: Ints, trees: Ints, children: Ints, roots: Ints, heights: Ints
+    ) -> "Forest":
+        """Renumber nodes that come in any order. Here `children` has a row for a leaf too."""
         order = np.argsort(heights, kind="stable")
         number = np.empty_like(order)
         number[order] = np.arange(len(order))
         level_sizes = np.bincount(heights, minlength=1).tolist()
-        return cls(
-            starts=np.concatenate(starts)[order],
-            ends=np.concatenate(ends)[order],
-            trees=np.concatenate(trees)[order],
-            children=number[children[order[level_sizes[0] :]]],
-            roots=number[: len(spans)],
-            level_sizes=level_sizes,
-        )
+        children = number[children[order[level_sizes[0] :]]]
+        return cls(starts[order], ends[order], trees[order], children, number[roots], level_sizes)
 
     @cached_property
     def preorder(self) -> Ints:

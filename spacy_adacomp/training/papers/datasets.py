@@ -40,7 +40,7 @@ class Magpie(NamedTuple):
     confident_only: bool  # the file has only the rows on which all annotators agreed
 
 
-def _tree_doc(nlp: Language, tree: Tree, names: Mapping[str, str]) -> Doc:
+def tree_doc(nlp: Language, tree: Tree, names: Mapping[str, str]) -> Doc:
     """In the treebank's own tokens, so that each of its nodes is one of ours."""
     words = [unescape(word) for word in tree.words]
     doc = as_one_sentence(Doc(nlp.vocab, words, spaces=[True] * (len(words) - 1) + [False]))
@@ -58,7 +58,7 @@ def read_sst(nlp: Language, data: Path, *, binary: bool = False) -> Parts:
     names = _TWO_NAMES if binary else SST_LABELS
     return {
         part: [
-            _tree_doc(nlp, tree, names)
+            tree_doc(nlp, tree, names)
             for tree in read_tree_file(data / "sst" / f"{part}.txt")
             if tree.brackets[0].label in names
         ]
