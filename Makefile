@@ -3,6 +3,8 @@ VENV ?= .venv
 BIN := $(VENV)/bin
 # Installed first, so that pip can take a CPU build where one is on offer.
 TORCH ?= torch==2.13.0
+DATA ?= assets
+DYNET ?= work/dynet
 
 .PHONY: demo test bench
 
@@ -16,8 +18,16 @@ test: $(VENV)/.installed-dev
 	$(BIN)/lint-imports
 	$(BIN)/python -m pytest --numprocesses auto --maxprocesses 4 --dist loadfile
 
-bench: $(VENV)/.installed-dev
-	$(BIN)/python benchmarks/pipeline_speed.py work/corpus/test/sst.spacy
+bench: $(VENV)/.installed-dev $(DYNET)/.installed
+	$(BIN)/python benchmarks/engine.py $(DATA)/sst/train.txt --dynet $(DYNET)/bin/python
+	$(BIN)/python benchmarks/pipeline_speed.py $(DATA)/sst/test.txt
+	$(BIN)/python benchmarks/scaling.py $(DATA)/sst/test.txt
+
+# DyNet needs an older NumPy than spaCy does.
+$(DYNET)/.installed:
+	$(PYTHON) -m venv $(DYNET)
+	$(DYNET)/bin/pip install --quiet dynet38 "numpy<2"
+	touch $@
 
 $(VENV)/.installed: pyproject.toml
 	$(PYTHON) -m venv $(VENV)

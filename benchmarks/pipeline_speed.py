@@ -1,6 +1,6 @@
 """Raw text to result on one thread, against DistilBERT, VADER, spacytextblob and en_core_web_sm.
 
-python benchmarks/pipeline_speed.py work/corpus/test/sst.spacy
+python benchmarks/pipeline_speed.py assets/sst/test.txt
 """
 
 import os
@@ -96,10 +96,10 @@ def time_stages(nlp: Language, pipe: AdaComp, texts: list[str]) -> dict[str, flo
     return {**spent, "The rest": whole - spent.total()}
 
 
-def main(corpus: Path, rounds: int = 3, model: str | None = None) -> None:
+def main(treebank: Path, rounds: int = 3, model: str | None = None) -> None:
     os.environ["TOKENIZERS_PARALLELISM"] = "false"
     torch.set_num_threads(1)
-    texts, n_words = read_texts(corpus)
+    texts, n_words = read_texts(treebank)
     nlp, pipe = load_pipeline(model)
     systems = {
         "adacomp": from_spacy(nlp),

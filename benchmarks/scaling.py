@@ -1,6 +1,6 @@
 """How the pipeline starts and scales: start-up, memory, processes, long Docs, reading the scores.
 
-python benchmarks/scaling.py work/corpus/test/sst.spacy [start memory processes length reading]
+python benchmarks/scaling.py assets/sst/test.txt [start memory processes length reading]
 """
 
 import json
@@ -109,7 +109,7 @@ def reading(nlp: Language, texts: list[str], rounds: int) -> str:
 
 
 def main(
-    corpus: Path,
+    treebank: Path,
     measures: Annotated[list[str] | None, typer.Argument()] = None,
     rounds: int = 3,
     sentences: int = 1_000_000,
@@ -117,7 +117,7 @@ def main(
     characters: int = 1_000_000,
 ) -> None:
     torch.set_num_threads(1)
-    texts, _ = read_texts(corpus)
+    texts, _ = read_texts(treebank)
     nlp = spacy.blank("en")
     nlp.add_pipe("adacomp")
     list(nlp.pipe(texts[:64]))

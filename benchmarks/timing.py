@@ -10,7 +10,8 @@ from typing import TypeVar
 
 import spacy
 import torch
-from spacy.tokens import DocBin
+
+from spacy_adacomp.training.treebanks import from_tree, read_tree_file
 
 Name = TypeVar("Name")
 
@@ -28,10 +29,10 @@ def print_hardware(rounds: int) -> None:
     )
 
 
-def read_texts(corpus: Path) -> tuple[list[str], int]:
-    """The texts of a `.spacy` file, and their number of tokens."""
-    docs = list(DocBin().from_disk(corpus).get_docs(spacy.blank("en").vocab))
-    return [doc.text for doc in docs], sum(map(len, docs))
+def read_texts(treebank: Path) -> tuple[list[str], int]:
+    """A treebank's sentences as running text, and their number of tokens in spaCy."""
+    texts = [from_tree(tree).text for tree in read_tree_file(treebank)]
+    return texts, sum(map(len, spacy.blank("en").pipe(texts)))
 
 
 def seconds(action: Callable[[], object]) -> float:

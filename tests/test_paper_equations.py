@@ -323,6 +323,16 @@ def test_adagrad_minimises_dongs_equation_11_by_group_and_leaves_unused_rows():
     assert_close(layer.weight, [u])
 
 
+@pytest.mark.parametrize("name", ["rntn", "mixed"])
+def test_only_a_tensor_steps_at_tensor_scale(name):
+    parameters = dict(CELLS[name]().named_parameters(prefix="cell"))
+    before = {key: parameter.detach().clone() for key, parameter in parameters.items()}
+    sum(parameter.sum() for parameter in parameters.values()).backward()
+    AdaGrad(0.5, tensor_scale=0.1).step(0, parameters)
+    for key, parameter in parameters.items():
+        assert_close(before[key] - parameter, 0.05 if key == "cell.update.tensor.weight" else 0.5)
+
+
 def test_each_parameter_has_its_group():
     network = TreeNetwork(
         encoder=Encoder(width=D),

@@ -32,6 +32,8 @@ class AdaGrad(TorchOptimizer):
         table_scale: The tables' learning rate as a share of `learn_rate`.
         initial_sum: What the sums of squared gradients start from. With 0, a weight's
             first step has the size of `learn_rate` however small its gradient is.
+        tensor_scale: The same share for the tensors of equation 5. Each of their many
+            entries takes a full step, so at the others' rate they saturate the tanh.
     """
 
     def __init__(
@@ -40,6 +42,7 @@ class AdaGrad(TorchOptimizer):
         l2: float | dict[str, float] = 0.0,
         table_scale: float = 1.0,
         initial_sum: float = 0.0,
+        tensor_scale: float = 1.0,
     ) -> None:
         self.penalties = l2 if isinstance(l2, dict) else dict.fromkeys(GROUPS, l2)
         if not all(name in GROUPS and value >= 0 for name, value in self.penalties.items()):
@@ -47,12 +50,12 @@ class AdaGrad(TorchOptimizer):
                 f"AdaGrad's `l2` must be a number from 0 up, or such numbers for any of "
                 f"{', '.join(GROUPS)}, but got {l2}."
             )
-        if not (table_scale >= 0 and initial_sum >= 0):
+        if not all(value >= 0 for value in (table_scale, initial_sum, tensor_scale)):
             raise ValueError(
-                "AdaGrad needs table_scale >= 0 and initial_sum >= 0, "
-                f"but got {table_scale} and {initial_sum}."
+                "AdaGrad needs table_scale >= 0, initial_sum >= 0 and tensor_scale >= 0, "
+                f"but got {table_scale}, {initial_sum} and {tensor_scale}."
             )
-        self.table_scale = table_scale
+        self.table_scale, self.tensor_scale = table_scale, tensor_scale
         make = partial(torch.optim.Adagrad, initial_accumulator_value=initial_sum)
         super().__init__(make, learn_rate, grad_clip=0.0, use_averages=False)
 
@@ -72,6 +75,8 @@ class AdaGrad(TorchOptimizer):
         for name, parameter in parameters.items():
             if (group := group_of(name)) == "tables":
                 scales[name] = self.table_scale
+            elif name.endswith(".tensor.weight"):
+                scales[name] = self.tensor_scale
             if parameter.grad is None or not (penalty := self.penalties.get(group)):
                 continue
             if parameter.grad.is_sparse:

@@ -9,7 +9,7 @@ The columns of that product are
 
 import math
 from collections.abc import Callable
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeGuard
 
 import torch
 from torch import Tensor
@@ -35,7 +35,7 @@ class _Trace(NamedTuple):
     squashed: Tensor  # (phrases, width) tanh(c) of the phrase
 
 
-def can_fuse(cell: object) -> bool:
+def can_fuse(cell: object) -> TypeGuard[TreeLSTM]:
     """Not for a subclass or a hook, which would be skipped, or under mixed precision."""
     if type(cell) is not TreeLSTM:
         return False
@@ -75,7 +75,6 @@ def leaf(cell: Cell[Any], inputs: Tensor) -> Any:
     """What `cell.leaf(inputs)` gives."""
     if torch.is_grad_enabled() or not can_fuse(cell):
         return cell.leaf(inputs)
-    assert isinstance(cell, TreeLSTM)
     columns = cell.word(inputs)
     update, i, o = columns.chunk(3, dim=1)
     update.add_(update)

@@ -6,6 +6,7 @@ and it compiles and keeps a kernel for each shape of batch.
 """
 
 from collections.abc import Iterable
+from itertools import groupby
 from typing import Any
 
 import numpy as np
@@ -58,21 +59,24 @@ def _run_layer(lstms: Any, vectors: Tensor, order: Ints, sizes: list[int]) -> Te
     weights = [lstm.weight_hh_l0.T for lstm in lstms]
 
     states = vectors.new_empty(len(order), width)
-    counts = [2 * size for size in sizes]
-    # tanh(x) = 2 sigmoid(2x) - 1, so the update is doubled and `c` is twice the memory cell.
-    c, h, half = vectors.new_zeros(2, sizes[0], width), None, vectors.new_full((), 0.5)
-    for rows, out, size in zip(
-        torch.from_numpy(order).split(counts), states.split(counts), sizes, strict=True
-    ):
-        gates = inputs.index_select(0, rows).view(2, size, -1)
-        if h is not None:
-            if size < h.shape[1]:
-                h, c = h[:, :size], c[:, :size]
-            for own, state, weight in zip(gates.unbind(), h.unbind(), weights, strict=True):
-                own.addmm_(state, weight, alpha=2)
-        i, f, update, o = gates.chunk(4, dim=2)
-        update.add_(update)
-        gates.sigmoid_()
-        c.mul_(f).addcmul_(i, update.sub_(half), value=4)
-        h = torch.mul(c.sigmoid().sub_(half), o, out=out.view(2, size, width))  # half of h
-    return states.add_(states)
+    # tanh(x) = 2 sigmoid(2x) - 1. So the update is doubled, and the loop keeps 2c and h / 2.
+    c, h = vectors.new_zeros(2, 2, sizes[0], width)
+    rows, half, done = torch.from_numpy(order), vectors.new_full((), 0.5), 0
+    for size, steps in groupby(sizes):
+        # A view costs as much as a small operation, so these are made once for each size.
+        gates, c, h = vectors.new_empty(2, size, 4 * width), c[:, :size], h[:, :size]
+        flat_gates, (i, f, update, o) = gates.flatten(0, 1), gates.chunk(4, dim=2)
+        products = list(zip(gates.unbind(), h.unbind(), weights, strict=True))
+        run = slice(done, done := done + 2 * size * len(list(steps)))
+        outputs = states[run].view(-1, 2, size, width).unbind()
+        for own_rows, output in zip(rows[run].view(-1, 2 * size).unbind(), outputs, strict=True):
+            torch.index_select(inputs, 0, own_rows, out=flat_gates)
+            is_first = not run.start and output is outputs[0]  # h is 0
+            for own_gates, own_h, weight in () if is_first else products:
+                own_gates.addmm_(own_h, weight, alpha=2)
+            update.add_(update)
+            gates.sigmoid_()
+            c.mul_(f).addcmul_(i, update.sub_(half), value=4)
+            torch.sigmoid(c, out=h).sub_(half).mul_(o)
+            torch.add(h, h, out=output)
+    return states

@@ -206,6 +206,8 @@ class TreeNetwork(nn.Module):
     def _mixture(self, forest: Forest, state: Any) -> Tensor | None:
         if not isinstance(self.cell, Cell):
             return None
+        if fused.can_fuse(self.cell):
+            return self.cell.update.mixture(take(state.h, forest.children).flatten(1))
         left, right = (_rows(state, rows) for rows in forest.children.T)
         return self.cell.mixture(left, right)
 

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 from . import closed_classes as closed
 from .alignment import align, is_open
 from .files import UNDECODED
-from .patterns import Kind, Pattern, compile_patterns, parse
+from .patterns import Kind, Pattern, compile_patterns, parse, rarest_words
 
 #: Passed over when matching, so that "over-the-top" and `the "last" straw` are found.
 _IGNORED = frozenset({"-", '"', "*", "_", "~"})
@@ -74,17 +74,15 @@ class Inventory:
     def __init__(self, idioms: Iterable[Idiom]) -> None:
         self._by_key = {parse(idiom.form): idiom for idiom in idioms}
         self._anchors: dict[str, set[str]] = defaultdict(set)  # a word in text -> its anchors
-        self._index: dict[str, dict[str, list[tuple[Idiom, list[Pattern]]]]] = {}
+        self._index: dict[str, dict[str, list[tuple[Idiom, tuple[str, ...]]]]] = {}
         counts = Counter(word for key in self._by_key for word in key)
         for key, idiom in self._by_key.items():
-            patterns = compile_patterns(key, idiom.form)
-            words = [element for element in patterns[0].elements if element.kind is Kind.WORD]
-            rarest = sorted(words, key=lambda element: counts[element.word])[:2]
+            rarest = rarest_words(key, idiom.form, counts)
             for element in rarest:
                 for form in element.forms | element.loose_forms:
                     self._anchors[form].add(element.word)
             seconds = self._index.setdefault(rarest[0].word, {})
-            seconds.setdefault(rarest[-1].word, []).append((idiom, patterns))
+            seconds.setdefault(rarest[-1].word, []).append((idiom, key))
 
     def __len__(self) -> int:
         return len(self._by_key)
@@ -117,8 +115,8 @@ class Inventory:
         words = [words[i] for i in places]
         matches = [
             Match(places[start], places[end - 1] + 1, idiom, edits)
-            for idiom, patterns in possible
-            for start, end, edits in _occurrences(patterns, words)
+            for idiom, key in possible
+            for start, end, edits in _occurrences(compile_patterns(key, idiom.form), words)
             if end - start > 1
         ]
         # The best of each extent comes last: a user's, the closest, the most specific.

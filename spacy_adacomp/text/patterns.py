@@ -1,8 +1,9 @@
 """The idiom notation, and the variation that each form allows."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from enum import Enum
+from functools import lru_cache
 from typing import NamedTuple
 
 from . import closed_classes as closed
@@ -17,6 +18,7 @@ _WORD = re.compile(
 )
 _POSSESSIVE_SLOTS = frozenset({"someone's", "somebody's", "something's", "one's", "your"})
 _OBJECT_SLOTS = frozenset({"someone", "somebody", "something"})
+_NOT_FIXED = closed.ARTICLES | {"one's", "someone"}
 
 
 class Kind(Enum):
@@ -71,7 +73,7 @@ def parse(form: str) -> tuple[str, ...]:
             del key[edge]
     if not 2 <= len(key) <= MAX_PATTERN_WORDS:
         raise ValueError(f"an idiom needs 2 to {MAX_PATTERN_WORDS} words, but it has {len(key)}")
-    if not set(key) - {"one's", "someone"} - closed.ARTICLES:
+    if _NOT_FIXED.issuperset(key):
         raise ValueError("an idiom needs a word besides slots and articles")
     return tuple(key)
 
@@ -136,14 +138,33 @@ def _compound(key: tuple[str, ...]) -> Pattern:
     return Pattern(tuple(elements), flexible=False)
 
 
+def _is_compound(form: str) -> bool:
+    return " " not in form and "-" in form
+
+
+def _trim(key: tuple[str, ...]) -> tuple[tuple[str, ...], bool]:
+    """The key less any opening "be" that a use may lack, and whether its pattern is flexible."""
+    flexible = sum(map(_is_content, key)) > 1
+    if key[0] == "be" and flexible and len(key) > 3 and key[1] not in closed.POSSESSIVES:
+        return key[1:], flexible
+    return key, flexible
+
+
+def rarest_words(key: tuple[str, ...], form: str, counts: Mapping[str, int]) -> list[Element]:
+    """Up to two fixed words of the form's patterns, found without compiling the rest."""
+    if _is_compound(form):
+        return sorted(_compound(key).elements, key=lambda element: counts[element.word])[:2]
+    key, flexible = _trim(key)
+    fixed = [index for index, word in enumerate(key) if word not in _NOT_FIXED]
+    return [_element(key, i, flexible) for i in sorted(fixed, key=lambda i: counts[key[i]])[:2]]
+
+
+@lru_cache(maxsize=1 << 12)
 def compile_patterns(key: tuple[str, ...], form: str) -> list[Pattern]:
     """The form as it stands, then in the other word orders that a verb allows."""
-    if " " not in form and "-" in form:
+    if _is_compound(form):
         return [_compound(key)]
-    content = sum(map(_is_content, key))
-    flexible = content > 1
-    if key[0] == "be" and flexible and len(key) > 3 and key[1] not in closed.POSSESSIVES:
-        key = key[1:]
+    key, flexible = _trim(key)
     elements = tuple(_element(key, index, flexible) for index in range(len(key)))
     patterns = [Pattern(elements, flexible, "," in form or len(key) > 5)]
 

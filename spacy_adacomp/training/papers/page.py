@@ -12,6 +12,7 @@ from .runner import Workspace
 from .runs import (
     ADAMC,
     BETAS,
+    CHANGES,
     CM,
     ROOTS_ONLY,
     SUPERVISED_SWITCH,
@@ -69,6 +70,12 @@ separate binary classifier.
 
 {future_work}
 
+### Changes that might explain a gap
+
+Each row with a change differs from its model in that alone. Two classes are those of SST-2.
+
+{changes}
+
 ## Liu et al. 2017
 
 ### Table 3: Idioment
@@ -119,6 +126,7 @@ def render(workspace: Workspace) -> str:
                 "A pool of linear and tensor functions": runs_of("adamc-mixed"),
             },
         ),
+        changes=_changes(workspace),
         liu_table_3=_liu_table_3(workspace),
         liu_table_6=_liu_table_6(workspace),
         root_labels=_on_sst(
@@ -242,6 +250,22 @@ def _best_betas(workspace: Workspace) -> str:
         "The best beta on dev, by the mean of the two root accuracies, where the paper has 2: "
         f"AdaMC-RNN, {rnn};\nAdaMC-RNTN, {rntn}."
     )
+
+
+def _changes(workspace: Workspace) -> str:
+    def cells(runs: list[Run]) -> Iterable[str]:
+        for key in "root", "root_binary":
+            for part in "dev", "test":
+                is_binary = key == "root" and runs[0].corpus == "sst2"
+                yield "-" if is_binary else _cell(scores(workspace, runs, key, part))
+
+    rows = [
+        [model, change, *cells(runs)]
+        for model, changes in CHANGES.items()
+        for change, runs in ({"None": runs_of(model.lower())} | changes).items()
+    ]
+    header = ["Five classes, root: dev", "test", "Binary, root: dev", "test"]
+    return _table(["Model", "Change", *header], rows)
 
 
 def _liu_table_3(workspace: Workspace) -> str:

@@ -71,16 +71,17 @@ def _varied(config: str, corpus: str, name: str, overrides: Mapping[str, Any]) -
     return [Run(f"{config}-{name}", config, corpus, 0, overrides)]
 
 
-#: Changes that might explain where our figures fall short of Dong's, each under its model.
-DONG_GAPS = {
-    "AdaMC-RNN": runs_of("adamc-rnn"),
-    "AdaMC-RNN, trained on two classes": runs_of("adamc-rnn", "sst2"),
-    "AdaMC-RNN, ten times the L2": _varied("adamc-rnn", "sst1", "l2", {"vars.l2": 0.0001}),
-    "AdaMC-RNN, dropout 0.3": _varied("adamc-rnn", "sst1", "dropout", {"training.dropout": 0.3}),
-    "AdaMC-RNTN": runs_of("adamc-rntn"),
-    "AdaMC-RNTN, trained on two classes": runs_of("adamc-rntn", "sst2"),
-    "VecAvg": runs_of("vecavg"),
-    "VecAvg, as the mean of the words": _varied("vecavg", "sst1", "words", {"vars.by_words": True}),
+#: For a model that falls short of its paper: changes that might explain the gap.
+CHANGES = {
+    "AdaMC-RNN": {
+        "Trained on two classes": runs_of("adamc-rnn", "sst2"),
+        "Ten times the L2": _varied("adamc-rnn", "sst1", "l2", {"vars.l2": 0.0001}),
+        "Dropout 0.3": _varied("adamc-rnn", "sst1", "dropout", {"training.dropout": 0.3}),
+    },
+    "AdaMC-RNTN": {"Trained on two classes": runs_of("adamc-rntn", "sst2")},
+    "VecAvg": {
+        "The mean of the words": _varied("vecavg", "sst1", "words", {"vars.by_words": True})
+    },
 }
 
 _LARGE = ("sst1", "sst2", "mr", "subj")
@@ -92,7 +93,7 @@ PAPERS = {
         *_by_seed(*(with_beta(c, beta) for beta in (0, 1, "inf", *BETAS[3:]) for c in ADAMC)),
         *runs_of("adamc-mixed"),
         WITH_TAGS,
-        *(run for name, runs in DONG_GAPS.items() if "," in name for run in runs),
+        *(run for changes in CHANGES.values() for runs in changes.values() for run in runs),
     ],
     "liu2017": [
         *_by_seed(*(runs_of(CM, corpus) for corpus in (*_LARGE, "idioment"))),
