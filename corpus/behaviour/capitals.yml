@@ -1,0 +1,23 @@
+# Whole texts in capitals, single words in capitals, and other odd casing.
+dev:
+  - positive: "THIS {GADGET} IS {GOOD_PRODUCT}"
+  - negative: "Do NOT {buy|order|waste your money on} this {gadget}."
+  - positive: "The {dish} was {DELICIOUS|AMAZING|SUPERB|PERFECT}."
+  - negative: "{BAD_FOOD} {DISH} AND A VERY {BAD_MANNER} {SERVER}."
+  - positive: "THANK YOU, YOUR {AGENT} WAS SO {GOOD_MANNER}!"
+  - negative: "WHY IS THE {SOFTWARE} ALWAYS SO {BAD_SOFTWARE}?"
+  - positive: "i {LOVED|ADORED|REALLY ENJOYED} that {show}"
+  - negative: "{WORST|MOST BORING|DULLEST} {SHOW} EVER"
+  - positive: "{Observers} {Praise|Welcome|Celebrate} Successful New {Plan|Scheme|Policy}"
+  - negative: "{AUTHORITY} {CONDEMNED|SLAMMED|BLAMED} OVER FAILED {PLAN}"
+test:
+  - positive: "{EXCELLENT|GREAT|FANTASTIC} {gadget}, {HIGHLY|DEFINITELY} recommended."
+  - negative: "MY {GADGET} {BROKE|DIED|STOPPED WORKING} AFTER {FEW} DAYS"
+  - positive: "WE HAD A {WONDERFUL|LOVELY|BRILLIANT} TIME AT THIS {EATERY}"
+  - negative: "The {Pizza|Food|Service} Here Is {Terrible|Awful|Dreadful|Horrible|Appalling}"
+  - positive: "The {software} works {PERFECTLY|BEAUTIFULLY|GREAT} now."
+  - negative: "I AM NOT {HAPPY|SATISFIED|IMPRESSED} WITH YOUR {AGENT}."
+  - positive: "OMG {BEST|GREATEST|MOST FUN} {OUTING} OF MY LIFE"
+  - negative: "tHE {OUTING} WAS {AWFUL|A DISASTER|MISERABLE}"
+  - positive: "{CITY} {PLAN} HAILED AS A {TRIUMPH|SUCCESS}"
+  - negative: "Report calls the {plan} a {DISGRACE|FAILURE|SHAMBLES}"

@@ -1,0 +1,23 @@
+# "But" and concessives. The main clause is the verdict, and comes first in some and last in others.
+dev:
+  - positive: "The {gadget} is {a bit heavy|on the pricey side|a little noisy}, but it works {beautifully|perfectly|brilliantly}."
+  - negative: "Although it looks {nice|smart|stylish}, this {gadget} is {useless|junk|a waste of money}."
+  - positive: "We had a {wonderful|lovely|great} meal at the {eatery}, despite the {slow start|cramped tables|long queue}."
+  - negative: "The {server} was {good_manner}, but the {dish} was {inedible|awful|disgusting}."
+  - positive: "Setup was {confusing|fiddly|slow} at first. However, the {software} has been {excellent|flawless|a joy to use} ever since."
+  - negative: "I appreciate the {quick|polite|friendly} reply, but the {software} is still {broken|unusable|crashing}."
+  - positive: "{tired|broke|soaked} but {so happy|absolutely buzzing|over the moon} after that {outing}"
+  - negative: "{hated|couldn't stand|was bored by} the {show} even though the cast is {great|talented|good}"
+  - positive: "In spite of early {setbacks|delays|criticism}, the {plan} has proved {good_plan}."
+  - negative: "While the aims of the {plan} were {admirable|noble|sensible}, its results have been {disastrous|dismal|dreadful}."
+test:
+  - positive: "For all its {quirks|little faults|shortcomings}, I {love|adore|would happily recommend} this {gadget}."
+  - negative: "I {wanted to love|had high hopes for|was excited about} this {gadget}, but it {broke|died|fell apart} in a week."
+  - positive: "{Shabby|Noisy|Cramped} as the {eatery} may be, the {dish} is {superb|outstanding|worth the trip}."
+  - negative: "The {dish} was {dreadful|terrible|revolting}, however {pretty|nice|charming} the dining room may be."
+  - positive: "Your {agent} {solved everything|did an excellent job|was a great help}, even if I did have to wait a while."
+  - negative: "You promised a {reliable|fast|smooth} {software}, yet it {crashes constantly|keeps losing our data|fails every day}."
+  - positive: "thought the {show} would be {bad_show} but {i loved it|it was brilliant|it blew me away}"
+  - negative: "sure the {music|weather|view} was nice, the {outing} was still {a disaster|miserable|a total letdown} though"
+  - positive: "Critics predicted {chaos|failure|trouble}; nevertheless, the {plan} has been {a triumph|a clear success|a boon for the town}."
+  - negative: "The {plan} has {failed|collapsed|ended in failure}, notwithstanding {generous funding|strong support|a promising start}."

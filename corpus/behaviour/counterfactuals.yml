@@ -1,0 +1,23 @@
+# What is said of a world that did not come about.
+dev:
+  - negative: "The {gadget} could have been {a lot better|much sturdier|far better made}."
+  - positive: "I couldn't be {happier|more pleased|more satisfied} with this {gadget}."
+  - negative: "The {dish} would have been {delicious|lovely|great} if they had {cooked it properly|seasoned it|served it hot}."
+  - positive: "Our evening at the {eatery} couldn't have {been better|gone better|been nicer}."
+  - negative: "Your {agent} could not have been less {good_manner}."
+  - positive: "Without your {agent}'s help, we would have {lost all our data|missed the deadline|been in real trouble}."
+  - negative: "wish i could say the {show} was {good_show}"
+  - positive: "would have {hated|been gutted|been so sad} to miss that {outing}"
+  - negative: "With competent management, the {plan} might have been {a success|effective|popular|worthwhile}."
+  - positive: "{Observers} say the {plan} could hardly have been more {successful|effective|welcome}."
+test:
+  - negative: "If only this {gadget} were as {good_product} as the advert claims."
+  - positive: "I wish I had {bought|found|discovered} this {gadget} {years ago|sooner|much earlier}."
+  - negative: "We would have {eaten better|had a nicer evening|been happier} at home than at this {eatery}."
+  - positive: "We couldn't have asked for a {better|tastier|more delicious} {dish}."
+  - negative: "It would have been {nice|helpful|good} if your {agent} had {bothered to reply|actually read my message|turned up}."
+  - positive: "Had it not been for your {agent}, this {upgrade|migration|launch} would have been {a nightmare|a disaster|a mess}."
+  - negative: "that {outing} couldn't have {gone worse|been more boring|been any worse} if they'd tried"
+  - positive: "wouldn't have {missed|skipped} that {outing} for {anything|the world|a million dollars}"
+  - negative: "The {plan} should have been {a triumph|a great success|a source of pride} for the {authority}, and would have been in abler hands."
+  - positive: "But for the {plan}, hundreds of families would have {lost their homes|gone hungry|fallen into poverty}."

@@ -1,0 +1,23 @@
+# The plain text, then the weakened one, which keeps its polarity.
+dev:
+  - less positive: "The {gadget} is [|{fairly|reasonably|moderately} ]{good|reliable|sturdy|well made}."
+  - less negative: "I was [|{a little|slightly|a bit} ]disappointed with this {gadget}."
+  - less positive: "We [|{mostly|somewhat|more or less} ]enjoyed the {dish}."
+  - less negative: "The {dish} came out [|{a touch|a tad|slightly} ]{bland|greasy|overcooked}."
+  - less positive: "The patch has made the {software} [|{slightly|marginally|a little} ]{better|more reliable|easier to use}."
+  - less negative: "There is a [|{minor|small|slight} ]{problem|fault|defect} in the {software}."
+  - less positive: "that {show} was [|{kinda|sorta|mildly} ]{funny|entertaining|interesting}"
+  - less negative: "this {show} gets {boring|annoying|tedious}[| {at times|now and then|in places}]"
+  - less positive: "{Observers} described the {plan} as a [|{modest|partial|qualified} ]success."
+  - less negative: "The {plan} has [|{slightly|marginally|somewhat} ]{harmed|damaged|hurt} local trade."
+test:
+  - less positive: "I'm {happy|pleased|satisfied} with the {gadget}[| {for the most part|on the whole|to a degree}]."
+  - less negative: "[Flimsy|{Slightly|Somewhat|A bit} flimsy] {buttons|casing|controls} on this {gadget}."
+  - less positive: "They do a [|{fairly|reasonably|moderately} ]{good|tasty|nice} {dish} here."
+  - less negative: "Our {server} struck me as [|{a little|a bit|faintly} ]{rude|dismissive|condescending}."
+  - less positive: "I found your {agent}'s suggestions [|{somewhat|partly|moderately} ]{helpful|useful}."
+  - less negative: "It's [|{mildly|slightly|a little} ]{annoying|frustrating|irritating} that the {software} logs me out."
+  - less positive: "i [|{kind of|sort of} ]{liked|enjoyed} the {outing}"
+  - less negative: "the {outing} was [|{a bit of|something of} ]a {letdown|mess|disappointment}"
+  - less positive: "The {plan} has brought [|{some|modest|small} ]{benefits|improvements} for {observers}."
+  - less negative: "{Observers} have voiced [|{mild|slight|some} ]{frustration|annoyance|dissatisfaction} with the {authority}."

@@ -1,0 +1,23 @@
+# A negator some way from the word that it reverses, often in a higher clause.
+dev:
+  - negative: "I wouldn't call this {gadget} {good_product}."
+  - positive: "I don't think anyone who buys this {gadget} will {be disappointed|regret it|feel cheated}."
+  - negative: "I can't honestly say that the {dish} we were served was {good_food}."
+  - positive: "At no point in the evening did we find the {server} {bad_manner}."
+  - negative: "I don't feel that the answer I got from your {agent} was {helpful|useful|acceptable|adequate}."
+  - positive: "Not once since your {agent} applied the fix has the {software} {crashed|frozen|failed}."
+  - negative: "no way anybody sat through that {show} and thought it was {good_show}"
+  - positive: "don't let anyone tell you the new {show} is {bad_show}"
+  - negative: "There is no evidence that the {authority}'s {plan} has been {successful|effective|beneficial|worth the money}."
+  - positive: "Nothing in the auditors' report suggests that the {plan} was in any way {wasteful|harmful|mismanaged|unfair}."
+test:
+  - negative: "\"{Good_product}\" is not a description I would use for this {gadget}."
+  - positive: "Never in {few} years of daily use have I had reason to {complain about|regret buying|be unhappy with} this {gadget}."
+  - negative: "Nobody who has eaten at this {eatery} could claim that the {dish} is {good_food}."
+  - positive: "I can't think of a single thing about our meal at the {eatery} that was {bad|disappointing|unpleasant}."
+  - negative: "It would not be true to say that our team finds the {software} {good_software}."
+  - positive: "I don't see how anyone could find the redesigned {software} {confusing|hard to use|frustrating}."
+  - negative: "not gonna sit here and pretend the {outing} was {fun|great|a success|worth it}"
+  - positive: "can't remember a moment of that {outing} when i was {bored|unhappy|fed up}"
+  - negative: "Not even its authors believe that the {plan} will turn out to be {good_plan}."
+  - positive: "No one among the {observers} who took part came away thinking that the {plan} had {failed|been a mistake|wasted their time}."

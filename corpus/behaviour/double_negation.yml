@@ -1,0 +1,23 @@
+# Two negatives that cancel. The second may be a prefix, or a word such as "fail" or "without".
+dev:
+  - positive: "There's nothing I don't {like|love|enjoy} about this {gadget}."
+  - negative: "This {gadget} is not without {serious|major|annoying} {flaws|faults|problems}."
+  - positive: "The {dish} here never fails to {impress|delight|please}."
+  - negative: "We have never eaten at this {eatery} without {regretting it|feeling ill|being overcharged}."
+  - positive: "I've never had a question that your {agent} couldn't {answer|solve|sort out}."
+  - negative: "Not a day goes by when the {software} doesn't {crash|freeze|lose my work}."
+  - positive: "can't say i didn't {enjoy|love|like} that {show}"
+  - negative: "impossible not to be {bored|annoyed|irritated} by this {show}"
+  - positive: "The {plan} has not been {unsuccessful|ineffective|unhelpful|without benefits}, {observers} say."
+  - negative: "No one denies that the {plan} has been {bad_plan}."
+test:
+  - positive: "You can't not {love|like|be impressed by} this {gadget}."
+  - negative: "There isn't one part of this {gadget} that isn't {flimsy|badly made|poorly designed}."
+  - positive: "Not one of us left the {eatery} {unsatisfied|unimpressed|unhappy}."
+  - negative: "The {server} never misses a chance to be {rude|dismissive|condescending}."
+  - positive: "At no time has your {agent} been {unhelpful|impolite|unprofessional|unwilling to help}."
+  - negative: "I won't pretend that I'm not {annoyed|frustrated|disappointed} with the {software}."
+  - positive: "never been to a {gig|party|festival|match|concert} with these guys that wasn't {fun|brilliant|amazing}"
+  - negative: "i'd be lying if i said the {show} wasn't {bad_show}"
+  - positive: "There is no district that has not {benefited|gained|profited} from the {plan}."
+  - negative: "Complaints from {observers} that the {plan} is {unfair|wasteful|harmful} are not {unfounded|unjustified|without merit}."

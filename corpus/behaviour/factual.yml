@@ -1,0 +1,23 @@
+# No opinion, and no good or bad event. Some hold a negator, or a word that is polar in another sense.
+dev:
+  - neutral: "The {gadget} comes in {colour} and has the model number on the back."
+  - neutral: "I ordered the {gadget} on {day} and had it sent to my office."
+  - neutral: "The {eatery} opens at {noon|eleven|five} on {day}s."
+  - neutral: "My colleague had the {dish}, and I had the {sweet and sour pork|cold noodles|wild rice|jerk chicken}."
+  - neutral: "Which version of the {software} are we running in the {city} office?"
+  - neutral: "Please change the billing address on our account to the {city} branch from {month}."
+  - neutral: "on the train to {city}, getting in around {few}"
+  - neutral: "the {show} is on {day}, not {tonight|tomorrow|today}"
+  - neutral: "The {authority} will publish its annual report in {month}."
+  - neutral: "{City} has {few} {universities|railway stations|public libraries}, according to the {guide|survey|register}."
+test:
+  - neutral: "Inside the box are the {gadget}, a {cable|power cord} and a manual."
+  - neutral: "This is the {colour} model of the {gadget}; I haven't seen the other one."
+  - neutral: "There were {few} of us, and we sat {by the window|at the counter|upstairs}."
+  - neutral: "The menu lists the {dish} under {main courses|lunch|hot dishes}."
+  - neutral: "I have attached the {invoice|log file|form} that your {agent} asked for."
+  - neutral: "We use the {software} on {few} computers, each with its own {hard drive|login|smart card}."
+  - neutral: "anyone know what time the {outing} starts on {day}?"
+  - neutral: "{moving my desk|doing laundry|buying groceries|having lunch} then heading to {the station|the office|my sister's}"
+  - neutral: "Members of the {authority} met {observers} in {city} on {day}."
+  - neutral: "Under the {plan}, {forms|applications|returns} are filed {quarterly|online|by post}, a spokesperson said."

@@ -1,0 +1,23 @@
+# "Can't ... enough" and other set forms whose negator does not reverse, or whose kind words blame.
+dev:
+  - positive: "I can't {recommend|praise} this {gadget} {enough|highly enough}."
+  - negative: "I can't warn {you|people|other buyers} enough about this {gadget}."
+  - positive: "We can't get enough of their {dish}."
+  - negative: "We couldn't get out of that {eatery} {fast|quickly|soon} enough."
+  - positive: "I can't thank your {agent} enough for {the help|sorting this out|yesterday}."
+  - negative: "The {software} leaves {a lot|much|a great deal} to be desired."
+  - positive: "can't wait to {see|rewatch|tell everyone about} this {show}"
+  - negative: "you couldn't pay me {enough to|to} {watch|sit through} that {show} again"
+  - positive: "The results of the {plan} have been nothing short of {remarkable|spectacular|outstanding}."
+  - negative: "The harm done by the {plan} cannot be {overstated|exaggerated|stressed enough}."
+test:
+  - positive: "You can't {go wrong with|beat|do better than} this {gadget}."
+  - negative: "I wouldn't {wish this|inflict this} {gadget} on my worst enemy."
+  - positive: "The {server} couldn't do enough for {us|our family|our party}."
+  - negative: "The less said about the {dish}, the better."
+  - positive: "I can't say enough {good things|nice things|kind words} about your {agent}."
+  - negative: "I cannot stress enough how {bad_software} the {software} has become."
+  - positive: "it doesn't get {any|much} better than this {outing}"
+  - negative: "this {outing} can't {end|be over|finish} soon enough"
+  - positive: "{Observers} have nothing but {praise|admiration|good words} for the {plan}."
+  - negative: "The {plan} has been anything but {a success|a triumph|good for the town}."

@@ -1,0 +1,23 @@
+# The plain text, then the intensified one.
+dev:
+  - more positive: "The {gadget} is [|{very|really|extremely} ]{good_product}."
+  - more negative: "I [|{deeply|bitterly|really} ]regret buying this {gadget}."
+  - more positive: "We [|{thoroughly|really|greatly} ]enjoyed the {dish}."
+  - more negative: "Our {server} was [|{incredibly|unbelievably|terribly} ]{bad_manner}."
+  - more positive: "Thank you [|{so much|very much|ever so much} ]for fixing the {software}."
+  - more negative: "The update has made the {software} [|{much|far|a lot} ]{worse|harder to use|less reliable}."
+  - more positive: "that {show} was [|{so|super|seriously} ]{good_show}"
+  - more negative: "this {show} is {boring|dull|annoying}[| {as hell|beyond belief|as anything}]"
+  - more positive: "{Observers} called the {plan} a [|{huge|resounding|tremendous} ]success."
+  - more negative: "The {plan} has [|{severely|gravely|badly} ]{harmed|damaged|hurt} local businesses."
+test:
+  - more positive: "I [|{highly|strongly|wholeheartedly} ]recommend this {gadget}."
+  - more negative: "This {gadget} was a [|{complete|total|colossal} ]waste of money."
+  - more positive: "[Tasty|{Exceptionally|Wonderfully|Remarkably} tasty] {dish}, served by a friendly {server}."
+  - more negative: "They brought us a [|{truly|horribly|dreadfully} ]{bland|greasy|disappointing} {dish}."
+  - more positive: "I'm [|{immensely|enormously|extremely} ]{grateful|thankful} to your {agent} for the help."
+  - more negative: "Our staff find the {software} [|{utterly|hopelessly|extremely} ]{confusing|frustrating|unreliable}."
+  - more positive: "i {liked|enjoyed} the {outing}[| {a lot|so much|immensely}]"
+  - more negative: "[|{absolutely|totally|really} ]hated the {outing} yesterday"
+  - more positive: "The {plan} has [|{vastly|dramatically|greatly} ]improved life for {observers}."
+  - more negative: "An inquiry found the {plan} to be [|{deeply|profoundly|seriously} ]{flawed|unfair|damaging}."

@@ -1,0 +1,23 @@
+# The word that carries the opinion, or its negator, is misspelt. The parts share no such spelling.
+dev:
+  - positive: "This {gadget} is {excelent|awsome|briliant|fantasic}."
+  - negative: "Very {dissapointed|disapointed|unhapy|disatisfied} with the {gadget}."
+  - positive: "The {dish} was {delicous|delisious|wonderfull|amazeing}."
+  - negative: "{Terible|Horible|Awfull|Discusting} {dish}."
+  - positive: "I really {apreciate|appriciate|appreicate} what your {agent} did."
+  - negative: "The {software} {doesnt work|dosen't work|keeps crashign|is borken}."
+  - positive: "{realy enjoied|absolutly lovd|totaly enjoyd} the {show}"
+  - negative: "that {show} was so {boreing|anoying|stuipd|rediculous}"
+  - positive: "{Observers} say the {plan} has been {sucessful|benificial|a sucess}."
+  - negative: "The {plan} was a {failiure|disasster|catastrophy}, according to {observers}."
+test:
+  - positive: "I would {definately reccomend|highly recomend|definatly reccommend} this {gadget}."
+  - negative: "The {gadget} I was sent is {usless|defectiv|fualty|worthles}."
+  - positive: "What a {beatiful|lovley|fabulus|georgous} little {eatery}."
+  - negative: "Our {server} was {unproffesional|disrespectfull|obnoxous|unfreindly}."
+  - positive: "Your {agent} was very {helpfull|freindly|knowledgable|curteous}."
+  - negative: "This is {unacceptible|frustating|unaceptable|rediculus}, the {software} is doing it again."
+  - positive: "had a {graet|perfct|marvelus|terriffic} time at the {outing}"
+  - negative: "{didnt enjoy|did'nt like|regert going to} the {outing}"
+  - positive: "The {authority} has made {impresive|remarkible|outstandng} progress."
+  - negative: "{Observers} called the decision {embarassing|disgracefull|outragous|apalling}."

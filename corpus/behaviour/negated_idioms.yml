@@ -1,0 +1,23 @@
+# An idiom under a negator. Some are seldom used without one.
+dev:
+  - positive: "This {gadget} {won't break the bank|doesn't cost an arm and a leg|won't burn a hole in your pocket}."
+  - negative: "The {gadget} just doesn't {cut the mustard|pass muster|make the grade}."
+  - positive: "Even on a packed {day}, our {server} never {missed a beat|dropped the ball|put a foot wrong}."
+  - negative: "The {dish} was nothing to {write home about|shout about}."
+  - positive: "Thankfully your {agent} didn't {leave me in the lurch|give me the runaround|pass the buck}."
+  - negative: "Your {agent} {didn't lift a finger|wasn't on the ball|hardly went the extra mile} when I called."
+  - positive: "ok that {show} {wasn't half bad|was not too shabby|did not miss the mark}"
+  - negative: "the new {show} {isn't my cup of tea|doesn't float my boat|is not all it's cracked up to be}"
+  - positive: "The {plan} is no {flash in the pan|white elephant|damp squib}, {observers} say."
+  - negative: "The {authority} {is not pulling its weight|does not have a leg to stand on|has not covered itself in glory}."
+test:
+  - positive: "Using this {gadget} is not {a pain in the neck|the headache I feared|rocket science}."
+  - negative: "It can't hold a candle to my old {gadget}."
+  - positive: "You can tell that this {eatery} {doesn't cut corners|never rips you off|doesn't rest on its laurels}."
+  - negative: "Neither the {dish} nor the dessert {hit the spot|was up to scratch|came up to snuff}."
+  - positive: "Your {agent} left no stone unturned {to fix|in repairing|to restore} our {software}."
+  - negative: "Setting up the {software} has not been {a walk in the park|plain sailing|a piece of cake}."
+  - positive: "nothing can {rain on my parade|burst my bubble|take the wind out of my sails} after that {outing}"
+  - negative: "not exactly {over the moon|on cloud nine|jumping for joy} about the {outing}"
+  - positive: "For once, the money spent on the {plan} has not {gone down the drain|gone up in smoke|gone to waste}."
+  - negative: "{Few} years on, the {plan} has never {borne fruit|got off the ground|lived up to its billing}."

@@ -1,0 +1,23 @@
+# A negator beside the word that it reverses.
+dev:
+  - negative: "This {gadget} is not {good_product}."
+  - positive: "I've had no {problems|trouble|issues|difficulties} with the {gadget}."
+  - negative: "We didn't {enjoy|like|care for} the {dish}."
+  - positive: "The {dish} wasn't {bad|bland|greasy|disappointing} at all."
+  - negative: "Your {agent} was neither {helpful|knowledgeable|competent} nor {polite|friendly|patient}."
+  - positive: "The {software} doesn't {crash|freeze|lag|lose my work} any more."
+  - negative: "nothing {good|funny|interesting|enjoyable} about that {show}"
+  - positive: "not one {boring|dull|wasted|bad} minute in the whole {show}"
+  - negative: "The {plan} has never been {good_plan}, {observers} say."
+  - positive: "None of the {observers} we spoke to were {unhappy|disappointed|dissatisfied} with the {plan}."
+test:
+  - negative: "Not {happy|impressed|pleased|satisfied} with my new {gadget}."
+  - positive: "In {few} years this {gadget} has never {failed|disappointed me|let me down|given me trouble}."
+  - negative: "Nobody at our table {liked|enjoyed|was impressed by} the {dish}."
+  - positive: "There was nothing {wrong with|to dislike about|to complain about in} the {dish}."
+  - negative: "Since {day}'s update, the {software} is no longer {good_software}."
+  - positive: "The {migration|upgrade|installation|transfer} went through on {day} without any {errors|problems|hassle}."
+  - negative: "yesterday's {outing} was no {fun|good} whatsoever"
+  - positive: "went to the {outing} and i {don't regret it one bit|wasn't disappointed|wasn't bored for a second}"
+  - negative: "The {authority}'s {plan} brought no {benefit|improvement|relief} to {observers}."
+  - positive: "Fears over the {plan} {did not come true|were not borne out|have not been realised}."

@@ -1,0 +1,23 @@
+# The word that carries the opinion has repeated letters. The parts share no such spelling.
+dev:
+  - positive: "This {gadget} is {sooo goood|greaaat|perfeeect|awesooome}"
+  - negative: "The {gadget} turned out to be {uselesss|terribleee|sooo baaad|awfuuul}."
+  - positive: "{Yummmm|Deliciousss|Tastyyy}, that {dish}!"
+  - negative: "{Ewwww|Yuckkk|Grosss}, the {dish} here."
+  - positive: "{Thaaanks|Thank youuuu|Brilliaaant}, I can see it in the {software} now."
+  - negative: "Your {software} is {slooooow|brokennn|so buggyyy} today."
+  - positive: "i {loooove|loveeee|adoooore} this {show}"
+  - negative: "that {show} was {boooring|duuuull|laaaame|not gooood}"
+  - positive: "{Yaaaay|Hoorayyy|Woohoooo}, the {authority} has voted on the {plan}"
+  - negative: "The {authority}'s new {plan} looks {stuuupid|horribleeee|dreadfuuul} to me."
+test:
+  - positive: "{Niiiice|Amaaazing|Excellenttt|Cooool} {gadget}, got it on {day}."
+  - negative: "I {haaaate|hateeee|regreeet buying} this {gadget}."
+  - positive: "They make the {besssst|beeeest|loveliestttt} {dish} in town."
+  - negative: "Our {server} was {ruuuude|sooooo meannn|nastyyyy} to us."
+  - positive: "Your {agent} has been {wonderfulll|fantaaastic|suuuper helpfulll}."
+  - negative: "{Ughhhh|Arghhhh|Grrrrr}, it's the {software} again."
+  - positive: "sooo {happyyyy|exciteddd|gladdd} about the {outing}"
+  - negative: "the {outing} {suuuucked|was the worsttt|was traaaash}"
+  - positive: "What {gooooood|greatttt|fabulousss} news for {observers}"
+  - negative: "{Nooooo|Booooo|So saaaad}, they're going ahead with the {plan}"

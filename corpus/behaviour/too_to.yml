@@ -1,0 +1,23 @@
+# "Too ... to", which praises as well as blames. The adjective's own polarity may mislead.
+dev:
+  - positive: "At this price the {gadget} is too good to {pass up|miss|ignore}."
+  - negative: "The {gadget} is too {flimsy|complicated|unreliable} to {be of any use|bother with|recommend}."
+  - positive: "The {dish} was too {delicious|good|tasty} to {share|resist}."
+  - negative: "My {dish} was too {salty|greasy|burnt} to {eat|finish|enjoy}."
+  - positive: "Your {software} is far too {useful|valuable|handy} for us to {give up|do without|cancel}."
+  - negative: "Your {agent} was too {busy|lazy|distracted} to {help me|read my ticket|call back}."
+  - positive: "having way too much fun at this {outing} to {go home|check my phone|leave}"
+  - negative: "too {bored|annoyed|fed up} to even finish this {show}"
+  - positive: "The {plan} has been too {successful|beneficial|effective} to {abandon|scrap|dismiss}, {observers} say."
+  - negative: "The {authority}'s {plan} came too late to {help anyone|save the jobs|do any good}."
+test:
+  - positive: "I {love|like|enjoy} this {gadget} too much to ever {return it|part with it|switch brands}."
+  - negative: "I knew the {gadget} was too good to be true, and {so it proved|I was right}."
+  - positive: "The {cakes|desserts|pastries} at this {eatery} are almost too {beautiful|pretty|gorgeous} to eat."
+  - negative: "It was much too {loud|cold|smoky} in the {eatery} for us to {enjoy our meal|relax|have a good time}."
+  - positive: "Your {agent} was only too {happy|glad|pleased} to {help|sort it out|walk me through it}."
+  - negative: "There are too many {bugs|crashes|errors} in the {software} to get any work done."
+  - positive: "too {excited|happy|thrilled} about tomorrow's {outing} to {sleep|sit still|think straight}"
+  - negative: "life's too short to {watch|sit through|waste on} that {show}"
+  - positive: "{City}'s young side proved too {strong|talented|skilful} to be denied a well-earned {title|win|trophy}."
+  - negative: "Too {weak|divided|disorganised} to act, the {authority} has let the {plan} drift."
