@@ -14,6 +14,10 @@ vars:
   # A pipeline with word vectors: `spacy download en_core_web_lg`.
   vectors: "en_core_web_lg"
   version: "0.1.0"
+  # For `accurate`: a model on the Hugging Face Hub, or a folder.
+  transformer: "FacebookAI/roberta-base"
+  # For `distill`: any pipeline with the five labels.
+  teacher: "work/accurate/model"
   # For `finetune`: any file that `adacomp convert` reads, and its two columns.
   file: "work/editorials/first-half.csv"
   text_column: "text"
@@ -79,6 +83,8 @@ assets:
 
 workflows:
   all: [verify, convert, vectors, train, evaluate, package]
+  accurate: [verify, convert, train-accurate, evaluate-accurate]
+  distill: [verify, convert, vectors, teach, train-distilled, evaluate-distilled]
   unseen-idioms: [verify, vectors, convert-unseen, train-unseen, evaluate-unseen]
   dong2014: [verify, dong2014-runs, dong2014-baselines, papers-report]
   liu2017: [verify, liu2017-runs, papers-report]
@@ -96,8 +102,8 @@ commands:
   - name: convert
     help: "Write the corpora, less their overlaps, and the idiom inventory"
     script:
-      - "${vars.step} convert ${vars.data} corpus/idioms work/corpus"
-    deps: [work/verified.json, corpus/idioms, spacy_adacomp/training, spacy_adacomp/text]
+      - "${vars.step} convert ${vars.data} corpus/idioms work/corpus --written corpus/written"
+    deps: [work/verified.json, corpus, spacy_adacomp/training, spacy_adacomp/text]
     outputs: [work/corpus]
 
   - name: vectors
@@ -147,6 +153,52 @@ commands:
       - "${vars.step} bundle work/model"
     deps: [work/model]
     outputs: [spacy_adacomp/bundled/model.safetensors]
+
+  - name: train-accurate
+    help: "Train the tree network over a transformer. A killed run resumes"
+    script:
+      - >-
+        adacomp train work/corpus work/accurate/training --config configs/accurate.cfg
+        --gpu-id ${vars.gpu} --system.seed ${vars.seed} --paths.transformer '${vars.transformer}'
+        --components.adacomp.mixed_precision '${vars.mixed_precision}'
+      - "${vars.step} export work/accurate/training/model-best work/accurate/model"
+    deps: [configs/accurate.cfg, work/corpus]
+    outputs: [work/accurate/model]
+
+  - name: evaluate-accurate
+    help: "Measure that model on the test sets"
+    script:
+      - "${vars.step} evaluate work/accurate/model ${vars.data} corpus/idioms work/corpus work/metrics/accurate.json"
+    deps: [work/accurate/model, work/corpus, corpus/idioms]
+    outputs: [work/metrics/accurate.json]
+
+  - name: teach
+    help: "Have vars.teacher label all training text, and texts made from it. A killed run resumes"
+    script:
+      - >-
+        ${vars.step} teach '${vars.teacher}' ${vars.data} corpus/idioms work/lessons
+        --written corpus/written --word-table work/word_table.safetensors --gpu-id ${vars.gpu}
+    deps: [work/verified.json, work/word_table.safetensors]
+    outputs: [work/lessons]
+    no_skip: true
+
+  - name: train-distilled
+    help: "Train a small model on those labels, and round its weights. A killed run resumes"
+    script:
+      - >-
+        adacomp train work/corpus work/distilled/training --config configs/distilled.cfg
+        --gpu-id ${vars.gpu} --system.seed ${vars.seed}
+        --components.adacomp.mixed_precision '${vars.mixed_precision}'
+      - "${vars.step} export work/distilled/training/model-best work/distilled/model"
+    deps: [configs/distilled.cfg, work/corpus, work/lessons, work/word_table.safetensors]
+    outputs: [work/distilled/model]
+
+  - name: evaluate-distilled
+    help: "Measure that model on the test sets"
+    script:
+      - "${vars.step} evaluate work/distilled/model ${vars.data} corpus/idioms work/corpus work/metrics/distilled.json"
+    deps: [work/distilled/model, work/corpus, corpus/idioms]
+    outputs: [work/metrics/distilled.json]
 
   - name: finetune
     help: "Adapt the bundled model to vars.file, and score it before and after on a held-out tenth"

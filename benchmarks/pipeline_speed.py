@@ -3,7 +3,6 @@
 python benchmarks/pipeline_speed.py assets/sst/test.txt
 """
 
-import os
 import time
 from collections import Counter
 from collections.abc import Callable
@@ -16,17 +15,15 @@ from unittest.mock import patch
 import spacy
 import torch
 import typer
+from rivals import load_rivals
 from spacy.language import Language
 from timing import interleave, print_hardware, print_table, read_texts, seconds
-from transformers import AutoModelForSequenceClassification, AutoTokenizer
-from vaderSentiment.vaderSentiment import SentimentIntensityAnalyzer
 
 from spacy_adacomp.io.pipelines import load_pipeline
 from spacy_adacomp.nn import network
 from spacy_adacomp.pipeline import annotation
 from spacy_adacomp.pipeline.component import AdaComp
 
-DISTILBERT = "distilbert/distilbert-base-uncased-finetuned-sst-2-english"
 #: The tokens in each text that is timed alone, and the most such texts.
 LENGTH, ALONE = 20, 50
 
@@ -35,32 +32,6 @@ System = Callable[[list[str]], object]
 
 def from_spacy(nlp: Language) -> System:
     return lambda texts: list(nlp.pipe(texts)) if len(texts) > 1 else nlp(texts[0])
-
-
-def load_distilbert() -> System:
-    tokenizer = AutoTokenizer.from_pretrained(DISTILBERT)
-    model = AutoModelForSequenceClassification.from_pretrained(DISTILBERT).eval()
-
-    @torch.inference_mode()
-    def run(texts: list[str]) -> object:
-        encoded = sorted(tokenizer(texts)["input_ids"], key=len)
-        batches = [{"input_ids": encoded[i : i + 32]} for i in range(0, len(encoded), 32)]
-        return [model(**tokenizer.pad(batch, return_tensors="pt")).logits for batch in batches]
-
-    return run
-
-
-def load_vader() -> System:
-    analyzer = SentimentIntensityAnalyzer()
-    return lambda texts: list(map(analyzer.polarity_scores, texts))
-
-
-def load_textblob() -> System:
-    from spacytextblob.spacytextblob import SpacyTextBlob  # noqa: F401  (registers the factory)
-
-    nlp = spacy.blank("en")
-    nlp.add_pipe("spacytextblob")
-    return lambda texts: [doc._.blob.polarity for doc in nlp.pipe(texts)]
 
 
 def time_stages(nlp: Language, pipe: AdaComp, texts: list[str]) -> dict[str, float]:
@@ -97,16 +68,11 @@ def time_stages(nlp: Language, pipe: AdaComp, texts: list[str]) -> dict[str, flo
 
 
 def main(treebank: Path, rounds: int = 3, model: str | None = None) -> None:
-    os.environ["TOKENIZERS_PARALLELISM"] = "false"
     torch.set_num_threads(1)
     texts, n_words = read_texts(treebank)
     nlp, pipe = load_pipeline(model)
-    systems = {
-        "adacomp": from_spacy(nlp),
-        "DistilBERT": load_distilbert(),
-        "VADER": load_vader(),
-        "spacytextblob": load_textblob(),
-    }
+    systems = {"adacomp": from_spacy(nlp)}
+    systems |= {name: rival.score for name, rival in load_rivals().items()}
     if spacy.util.is_package("en_core_web_sm"):
         systems["en_core_web_sm"] = from_spacy(spacy.load("en_core_web_sm"))
     alone = [[text] for text in texts if len(nlp.make_doc(text)) == LENGTH][:ALONE]

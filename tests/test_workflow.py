@@ -82,7 +82,7 @@ def test_the_corpus_keeps_roles_and_drops_overlaps():
 def test_our_labels_find_their_sentences():
     corpus, _ = build_corpus(SMOKE, SMOKE / "own", "random")
     ((match,), (pie,)) = corpus["matches"]["train"], corpus["pie"]["train"]
-    ((start, end, reading, _),) = match.uses
+    ((start, end, reading, *_),) = match.uses
     assert (match.text[start:end], reading) == ("on cloud nine", "figurative")
     assert "positive" in match.labels[0][2] and "negative" in pie.labels[0][2]
 

@@ -86,7 +86,7 @@ def bracket_loss(
 
 
 def switch_losses(
-    batch: Batch, output: Output, uses: dict[tuple[int, int, int], bool], max_length: int
+    batch: Batch, output: Output, uses: dict[tuple[int, int, int], float], max_length: int
 ) -> tuple[Tensor, Tensor]:
     """Cross-entropy on the labelled uses, and on ordinary phrases as negatives.
 

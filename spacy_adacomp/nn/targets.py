@@ -60,4 +60,4 @@ class Targets:
 
     labels: Labels
     brackets: dict[int, list[tuple[int, int]]] = field(default_factory=dict)  # by sentence
-    uses: dict[tuple[int, int, int], bool] = field(default_factory=dict)  # is it figurative?
+    uses: dict[tuple[int, int, int], float] = field(default_factory=dict)  # 1 if figurative

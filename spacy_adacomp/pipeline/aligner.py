@@ -16,7 +16,7 @@ from ..nn.targets import Label, Labels, Targets
 from ..text.inventory import Idiom, Inventory
 from ..text.layout import Layout
 from ..trees.chart import Rank
-from .gold import BRACKETS_KEY, FIGURATIVE, LITERAL, USES_KEY, gold_labels
+from .gold import BRACKETS_KEY, FIGURATIVE, GoldUse, gold_labels, gold_uses
 from .plan import Plan, describe, make_plans
 from .settings import Settings
 
@@ -89,7 +89,7 @@ class _Alignment:
         self._task = task
         self.plans: list[Plan] = []
         self.brackets: dict[int, list[tuple[int, int]]] = {}
-        self.uses: dict[tuple[int, int, int], bool] = {}
+        self.uses: dict[tuple[int, int, int], float] = {}
         self.labels = Labels.pack(self._align(example), len(task.classes))
 
     def _align(self, example: Example) -> list[Label]:
@@ -128,10 +128,10 @@ class _Alignment:
             for index, start, end in pieces(layout.exactly(start_char, end_char)):
                 self.brackets.setdefault(index, []).append((start, end))
                 self.plans[index].sentence.idiom_rank = Rank.IDIOM
-        for span in reference.spans.get(USES_KEY, ()) if task.uses else ():
-            found = pieces(layout.exactly(span.start_char, span.end_char))
+        for use in gold_uses(reference) if task.uses else ():
+            found = pieces(layout.exactly(use.span.start_char, use.span.end_char))
             if len(found) == 1 and found[0][2] - found[0][1] > 1:
-                self._add_use(*found[0], span.id_, span.label_)
+                self._add_use(*found[0], use)
         labels = []
         for gold in gold_labels(reference):
             extent = layout.exactly(gold.start_char, gold.end_char)
@@ -153,19 +153,15 @@ class _Alignment:
                 f"The gold label {error} is not one of the model's labels: {list(classes)}."
             ) from None
 
-    def _add_use(self, index: int, start: int, end: int, form: str, label: str) -> None:
-        if label not in (FIGURATIVE, LITERAL):
-            raise ValueError(
-                f"A span in {USES_KEY!r} must be {FIGURATIVE!r} or {LITERAL!r}, but got {label!r}."
-            )
-        plan, figurative = self.plans[index], label == FIGURATIVE
+    def _add_use(self, index: int, start: int, end: int, use: GoldUse) -> None:
+        plan, form, figurative = self.plans[index], use.span.id_, use.span.label_ == FIGURATIVE
         candidates = plan.sentence.candidates
         located = plan.locate(start, end, self._task.inventory.get(form) or Idiom(form, form))
         start, end = candidates[located][:2]
         if figurative and end - start <= _SHORT and random.random() < _HIDING_RATE:
             del candidates[located], plan.idioms[located]
             plan.sentence.roots.append((start, end))
-            self.uses[index, start, end] = True
+            self.uses[index, start, end] = use.idiomaticity
             return
         for number, other in enumerate(candidates):
             # What lies within a literal use is literal too.
@@ -173,7 +169,7 @@ class _Alignment:
             if other[:2] == (start, end) or (within and not figurative):
                 candidates[number] = other._replace(alpha=float(figurative), priority=3)
                 plan.sentence.roots.append(other[:2])
-                self.uses[index, other.start, other.end] = figurative
+                self.uses[index, other.start, other.end] = use.idiomaticity
 
     def _add_labels(self, labels: Sequence[Label]) -> None:
         by_sentence: dict[int, set[tuple[int, int]]] = {}

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from spacy.tokens import Doc
+from spacy.tokens import Doc, Span
 
 #: Keys of `doc.spans`. docs/training.md describes each.
 SENTIMENT_KEY = "gold_sentiment"
@@ -19,6 +19,23 @@ class GoldLabel(NamedTuple):
     end_char: int
     labels: list[str]
     weight: float
+
+
+class GoldUse(NamedTuple):
+    span: Span
+    idiomaticity: float
+
+
+def gold_uses(reference: Doc) -> Iterator[GoldUse]:
+    if group := reference.spans.get(USES_KEY):
+        values = group.attrs.get("idiomaticity") or [None] * len(group)
+        for span, value in zip(group, values, strict=True):
+            if span.label_ not in (FIGURATIVE, LITERAL):
+                raise ValueError(
+                    f"A span in {USES_KEY!r} must be {FIGURATIVE!r} or {LITERAL!r}, "
+                    f"but got {span.label_!r}."
+                )
+            yield GoldUse(span, float(span.label_ == FIGURATIVE) if value is None else value)
 
 
 def has_gold(reference: Doc) -> bool:

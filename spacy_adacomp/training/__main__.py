@@ -9,14 +9,23 @@ import spacy
 import srsly
 import torch
 import typer
+from spacy.cli._util import setup_gpu
 
+from ..io.pipelines import load_pipeline
 from ..io.writing import write_json
 from ..pipeline.state import BUNDLED, WEIGHTS_FILE
-from . import adaptation, evaluation, probes, sources
+from . import adaptation, behaviour, evaluation, probes, sources
 from .convert import build_corpus, write_corpus
+from .distil.shards import write_lessons
+from .distil.texts import gather
 from .idiom_forms import majority_ratings
 from .mixed_corpus import read_examples
+from .overlap import HeldOut
+from .samples import Sample
+from .sentence_sets import read_written
 from .vectors import build_word_table
+
+SUITE = Path("corpus/behaviour")
 
 app = typer.Typer(add_completion=False, pretty_exceptions_enable=False)
 
@@ -30,9 +39,11 @@ def verify(data: Path, checksums: Path, output: Path) -> None:
 
 
 @app.command()
-def convert(data: Path, own: Path, output: Path, magpie_split: str = "random") -> None:
+def convert(
+    data: Path, own: Path, output: Path, magpie_split: str = "random", written: Path | None = None
+) -> None:
     """Write the train, dev and test corpora, and the idiom inventory."""
-    corpus, forms = build_corpus(data, own, magpie_split)
+    corpus, forms = build_corpus(data, own, magpie_split, _written(written))
     write_corpus(corpus, forms, output)
     for name, parts in corpus.items():
         print(f"{name:<12}", ", ".join(f"{len(rows)} {part}" for part, rows in parts.items()))
@@ -43,6 +54,25 @@ def convert(data: Path, own: Path, output: Path, magpie_split: str = "random") -
 def vectors(pipeline: str, output: Path, words: int = 80_000) -> None:
     """Compress a pipeline's word vectors."""
     print(build_word_table(spacy.load(pipeline).vocab, words, output), "words")
+
+
+@app.command()
+def teach(
+    teacher: str,
+    data: Path,
+    own: Path,
+    output: Path,
+    written: Path | None = None,
+    word_table: Path | None = None,
+    gpu_id: int = -1,
+) -> None:
+    """Have a pipeline label every training text. It resumes, and processes can share the work."""
+    setup_gpu(gpu_id, silent=True)
+    nlp, pipe = load_pipeline(teacher)
+    corpus, _ = build_corpus(data, own, "random", _written(written))
+    for name, samples in gather(corpus, data, word_table, _suite_texts()).items():
+        print(f"{name:<12} {len(samples)} texts", flush=True)
+        write_lessons(nlp, pipe, samples, output / name, output.with_suffix(".locks"))
 
 
 @app.command()
@@ -113,6 +143,17 @@ def compare(pipeline: Path, output: Path, corpora: list[Path]) -> None:
     figures = {str(path): adaptation.compare(tuned, path) for path in corpora}
     write_json(output, figures)
     print(adaptation.tabulate(figures))
+
+
+def _suite_texts() -> list[str]:
+    return list(behaviour.suite_texts(SUITE)) if SUITE.is_dir() else []
+
+
+def _written(folder: Path | None) -> list[Sample]:
+    if folder is None:
+        return []
+    held_out = HeldOut(_suite_texts())
+    return [sample for sample in read_written(folder) if sample.text not in held_out]
 
 
 def _report(figures: evaluation.Figures, output: Path) -> None:

@@ -18,14 +18,19 @@ from .samples import Labelled, Sample
 PARTS = ("train", "dev", "test")
 #: Set, then part.
 Corpus = dict[str, dict[str, list[Sample]]]
+#: The words that cropping leaves on each side of an idiom.
+_CROP = 8
 
 
-def build_corpus(data: Path, own: Path, magpie_split: str) -> tuple[Corpus, list[Form]]:
+def build_corpus(
+    data: Path, own: Path, magpie_split: str, written: Iterable[Sample] = ()
+) -> tuple[Corpus, list[Form]]:
     """Every set, with nothing in training that is held out; and the inventory.
 
     Args:
         own: The folder with this project's model-labelled idiom files.
         magpie_split: Under "typebased", its dev and test idioms leave every other source.
+        written: More texts for training.
     """
     magpie = data / "magpie" / f"MAGPIE_filtered_split_{magpie_split}.jsonl"
     corpus: Corpus = {
@@ -47,9 +52,7 @@ def build_corpus(data: Path, own: Path, magpie_split: str) -> tuple[Corpus, list
     inventory = Inventory(Idiom(form.text, form.text) for form in forms.values())
     pie = idiom_sets.read_pie(data / "pie/data_cleaned.csv", own / "pie-sentiment.tsv", inventory)
     corpus["pie"] = {"train": list(pie)}
-    held_out = HeldOut(
-        s.text for parts in corpus.values() for part in PARTS[1:] for s in parts.get(part, ())
-    )
+    held_out = HeldOut(held_out_texts(corpus))
 
     def usable(samples: Iterable[Sample]) -> list[Sample]:
         known = (s for s in samples if all(inventory.get(use.idiom) for use in s.uses))
@@ -64,9 +67,26 @@ def build_corpus(data: Path, own: Path, magpie_split: str) -> tuple[Corpus, list
         "forms": (form.to_sample() for form in forms.values()),
         "fragments": _fragments(corpus["sst"]["train"]),
         "rare-senses": _rare_senses(corpus["magpie"]["train"]),
+        "magpie-cropped": map(_crop, corpus["magpie"]["train"]),
+        "written": written,
     }
     corpus |= {name: {"train": usable(samples)} for name, samples in derived.items()}
     return corpus, list(forms.values())
+
+
+def held_out_texts(corpus: Corpus) -> list[str]:
+    return [s.text for parts in corpus.values() for part in PARTS[1:] for s in parts.get(part, ())]
+
+
+def _crop(sample: Sample) -> Sample:
+    """A use with only its nearest words, for an encoder that is slow to train."""
+    (use,) = sample.uses
+    before = " ".join(sample.text[: use.start].split(" ")[-_CROP - 1 :])
+    through = before + sample.text[use.start : use.end]
+    text = through + " ".join(sample.text[use.end :].split(" ")[: _CROP + 1])
+    if text == sample.text:
+        return sample
+    return Sample(text, uses=[use._replace(start=len(before), end=len(through))])
 
 
 def _rare_senses(samples: list[Sample]) -> list[Sample]:

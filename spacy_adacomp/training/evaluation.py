@@ -12,10 +12,11 @@ from spacy.vocab import Vocab
 
 from ..pipeline.annotation import judge
 from ..pipeline.gold import FIGURATIVE, SENTIMENT_KEY, USES_KEY
-from ..pipeline.scorer import overlaps
+from ..pipeline.scorer import overlaps, score_examples
 from ..text.inventory import Inventory
-from .metrics import percent, weighted_f
+from .metrics import calibration_error, percent, weighted_f
 from .mixed_corpus import read_examples
+from .predictions import annotate
 from .samples import POLARITIES
 
 Figures = dict[str, Any]
@@ -35,6 +36,20 @@ def score_treebank(nlp: Language, examples: list[Example]) -> Figures:
         "bracket_f": "bracket_f",
     }
     return {name: round(100 * scores[key], 1) for name, key in names.items()}
+
+
+def score_nodes(nlp: Language, examples: list[Example]) -> Figures:
+    """Accuracy on every node of the gold trees, and calibration at the roots of raw text."""
+    given = annotate(nlp, component(nlp), [eg.reference for eg in examples], gold_trees=True)
+    confidences, right = [], []
+    for example, doc in zip(examples, nlp.pipe(eg.text for eg in examples), strict=True):
+        root = max(example.reference.spans[SENTIMENT_KEY], key=len)
+        confidences.append(max(doc._.sentiment_probs.values()))
+        right.append(doc._.sentiment_label == root.label_)
+    return {
+        "all_nodes": round(100 * score_examples(given)["phrase_acc"], 1),
+        "root_calibration_error": calibration_error(confidences, right),
+    }
 
 
 def _polarity(doc: Doc) -> str:
@@ -111,8 +126,9 @@ def evaluate(
     def read(name: str) -> list[Example]:
         return read_examples(nlp, corpus / part / f"{name}.spacy")
 
+    sst = read("sst")
     return {
-        "sst": score_treebank(nlp, read("sst")),
+        "sst": score_treebank(nlp, sst) | score_nodes(nlp, sst),
         "dynasent": score_polarity(nlp, read("dynasent")),
         "idioment": score_idioment(nlp, read("idioment"), ratings),
         "magpie": score_uses(nlp, read("magpie"), usual),

@@ -20,6 +20,13 @@ def weighted_f(gold: Sequence[str], found: Sequence[str]) -> float:
     return round(100 * total / len(gold), 1)
 
 
+def calibration_error(confidences: Sequence[float], right: Sequence[bool], bins: int = 10) -> float:
+    """ECE: over bins of equal width, the mean distance of accuracy from confidence."""
+    places = np.minimum(np.multiply(confidences, bins).astype(int), bins - 1)
+    gaps = np.bincount(places, np.subtract(right, confidences))
+    return round(float(np.abs(gaps).sum() / len(places)), 3)
+
+
 def spearman(first: Sequence[float], second: Sequence[float]) -> float | None:
     """The correlation of ranks, with ties at their mean rank. None if one side is constant."""
     ranks = []

@@ -2,12 +2,15 @@
 
 import math
 import random
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from pathlib import Path
+from typing import TypeVar
 
 from spacy.language import Language
 from spacy.tokens import DocBin
 from spacy.training import Example
+
+Item = TypeVar("Item")
 
 
 def read_examples(nlp: Language, path: Path) -> list[Example]:
@@ -29,12 +32,16 @@ class MixedCorpus:
         self._sets: dict[str, list[Example]] = {}
 
     def __call__(self, nlp: Language) -> Iterator[Example]:
-        epoch = []
         for name, repeats in self.repeats.items():
             if repeats and name not in self._sets:
                 self._sets[name] = read_examples(nlp, self.path / f"{name}.spacy")
-            examples = self._sets.get(name, [])
-            share, whole = math.modf(repeats)
-            epoch += examples * int(whole) + random.sample(examples, round(share * len(examples)))
-        random.shuffle(epoch)
-        return iter(epoch)
+        return iter(draw_epoch(self._sets, self.repeats))
+
+
+def draw_epoch(sets: Mapping[str, list[Item]], repeats: Mapping[str, float]) -> list[Item]:
+    epoch = []
+    for name, items in sets.items():
+        share, whole = math.modf(repeats[name])
+        epoch += items * int(whole) + random.sample(items, round(share * len(items)))
+    random.shuffle(epoch)
+    return epoch

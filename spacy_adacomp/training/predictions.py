@@ -47,7 +47,10 @@ def annotate(
         doc = reference.copy() if gold_trees else nlp.make_doc(reference.text)
         if gold_trees and BRACKETS_KEY not in doc.spans:
             doc.spans[BRACKETS_KEY] = []
-        spans = (doc.char_span(*g[:2], alignment_mode="expand") for g in gold_labels(reference))
+        # A span that is asked for is composed again, which a given node does not need.
+        nodes = {(b.start_char, b.end_char) for b in doc.spans[BRACKETS_KEY]} if gold_trees else ()
+        extents = (gold[:2] for gold in gold_labels(reference) if gold[:2] not in nodes)
+        spans = (doc.char_span(*extent, alignment_mode="expand") for extent in extents)
         doc.spans[_ASKED_KEY] = [span for span in spans if span is not None]
         docs.append(doc)
     trees = {"parser": GivenTrees(BRACKETS_KEY), "force_idioms": False} if gold_trees else {}

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from spacy.language import Language
 from spacy.tokens import Doc, Span, SpanGroup
@@ -44,6 +44,7 @@ class Use(NamedTuple):
     end: int
     reading: str  # figurative or literal
     idiom: str
+    idiomaticity: float | None = None  # a soft target, in place of 1 or 0
 
 
 @dataclass
@@ -54,6 +55,7 @@ class Sample:
     labels: list[Labelled] = field(default_factory=list)
     brackets: list[tuple[int, int, str]] = field(default_factory=list)  # single words too
     uses: list[Use] = field(default_factory=list)
+    has_sentences: bool = False  # the brackets may be several trees
 
     def label(self, label: str, weight: float = 1.0) -> "Sample":
         """Label the whole text."""
@@ -65,7 +67,7 @@ class Sample:
         """A reference Doc in spaCy's tokens. A bracket or label that cuts one is left out."""
         doc = nlp.make_doc(self.text)
 
-        def store(key: str, spans: Sequence[Span | None], **attrs: list[float]) -> None:
+        def store(key: str, spans: Sequence[Span | None], **attrs: Any) -> None:
             if kept := [span for span in spans if span is not None]:
                 doc.spans[key] = SpanGroup(doc, name=key, spans=kept, attrs=attrs)
 
@@ -75,11 +77,12 @@ class Sample:
         store(BRACKETS_KEY, [doc.char_span(*bracket) for bracket in self.brackets])
         uses = [
             doc.char_span(start, end, reading, span_id=idiom, alignment_mode="expand")
-            for start, end, reading, idiom in self.uses
+            for start, end, reading, idiom, _ in self.uses
         ]
-        store(USES_KEY, uses)
+        soft = [use.idiomaticity for use, span in zip(self.uses, uses, strict=True) if span]
+        store(USES_KEY, uses, **{"idiomaticity": soft} if set(soft) - {None} else {})
         # A tree is one sentence, whatever stops it holds.
-        return as_one_sentence(doc) if self.brackets else doc
+        return as_one_sentence(doc) if self.brackets and not self.has_sentences else doc
 
 
 def detokenize(tokens: Sequence[str]) -> tuple[str, list[tuple[int, int]]]:

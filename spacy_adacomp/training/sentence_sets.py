@@ -1,4 +1,4 @@
-"""Readers for the sets with one label a sentence: DynaSent, VADER and Idioment."""
+"""Readers for the sets with one label a sentence: DynaSent, VADER, Idioment and our own."""
 
 import csv
 import html
@@ -9,7 +9,7 @@ from typing import TypeVar
 import srsly
 
 from ..pipeline.gold import EITHER
-from .samples import POLARITIES, Sample
+from .samples import LABEL_VALUES, POLARITIES, Sample, detokenize
 
 Row = TypeVar("Row")
 
@@ -74,6 +74,25 @@ def read_vader(folder: Path) -> dict[str, list[Sample]]:
 def read_editorials(folder: Path) -> dict[str, list[Sample]]:
     samples = _rated(folder / "nytEditorialSnippets_GroundTruth.txt")
     return {"dev": samples[: len(samples) // 2], "test": samples[len(samples) // 2 :]}
+
+
+def read_written(folder: Path) -> list[Sample]:
+    """Our model-written texts. A rating of 1 or -1 allows either label on its side."""
+    if not folder.is_dir():
+        raise ValueError(f"The written texts must be a folder of .tsv files, but got {folder}.")
+    very_negative, *_, very_positive = LABEL_VALUES
+    names = [very_negative, *POLARITIES.values(), very_positive]
+    return [
+        Sample(row["text"]).label(names[int(row["sentiment"]) + 2])
+        for path in sorted(folder.glob("*.tsv"))
+        for row in read_table(path)
+    ]
+
+
+def read_snippets(path: Path) -> list[str]:
+    """One of Pang and Lee's files: a tokenised snippet a line, in Windows-1252."""
+    lines = path.read_bytes().decode("cp1252").split("\n")
+    return [detokenize(line.split())[0] for line in lines if line.strip()]
 
 
 def read_idioment_rows(path: Path) -> list[tuple[str, str]]:

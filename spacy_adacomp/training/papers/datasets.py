@@ -17,8 +17,8 @@ from ...trees.brackets import Tree
 from ..convert import PARTS
 from ..idiom_sets import from_magpie
 from ..label_sets import LabelSet
-from ..samples import LABEL_VALUES, SST_LABELS, Sample, as_one_sentence, detokenize
-from ..sentence_sets import read_idioment_rows
+from ..samples import LABEL_VALUES, SST_LABELS, Sample, as_one_sentence
+from ..sentence_sets import read_idioment_rows, read_snippets
 from ..treebanks import read_tree_file
 
 Parts = dict[str, list[Doc]]
@@ -71,12 +71,8 @@ def _sentence(nlp: Language, text: str, label: str) -> Doc:
 
 
 def _read_snippets(nlp: Language, files: Mapping[str, Path]) -> list[Doc]:
-    """Pang and Lee's files: a tokenised snippet a line, in Windows-1252."""
     return [
-        _sentence(nlp, detokenize(line.split())[0], label)
-        for label, path in files.items()
-        for line in path.read_bytes().decode("cp1252").split("\n")
-        if line.strip()
+        _sentence(nlp, text, label) for label, path in files.items() for text in read_snippets(path)
     ]
 
 

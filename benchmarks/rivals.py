@@ -1,0 +1,65 @@
+"""The systems that the benchmarks compare. Each gives texts a sentiment from -1 to 1."""
+
+import os
+from collections.abc import Callable
+from pathlib import Path
+from typing import NamedTuple
+
+import spacy
+import torch
+import vaderSentiment.vaderSentiment as vader
+from spacy.language import Language
+from transformers import AutoModelForSequenceClassification, AutoTokenizer
+
+DISTILBERT = "distilbert/distilbert-base-uncased-finetuned-sst-2-english"
+
+
+class System(NamedTuple):
+    score: Callable[[list[str]], list[float]]
+    megabytes: float  # of its weights or its lexicon
+
+
+def from_pipeline(nlp: Language) -> System:
+    size = len(nlp.get_pipe("adacomp").to_bytes())
+    return System(lambda texts: [doc._.sentiment for doc in nlp.pipe(texts)], size / 1e6)
+
+
+def load_distilbert() -> System:
+    """In length-sorted batches of 32."""
+    os.environ["TOKENIZERS_PARALLELISM"] = "false"
+    tokenizer = AutoTokenizer.from_pretrained(DISTILBERT)
+    model = AutoModelForSequenceClassification.from_pretrained(DISTILBERT).eval()
+
+    @torch.inference_mode()
+    def score(texts: list[str]) -> list[float]:
+        encoded = tokenizer(texts, truncation=True)["input_ids"]
+        scores = torch.empty(len(texts))
+        for rows in torch.tensor(list(map(len, encoded))).argsort().split(32):
+            batch = tokenizer.pad({"input_ids": [encoded[i] for i in rows]}, return_tensors="pt")
+            scores[rows] = 2 * model(**batch).logits.softmax(dim=1)[:, 1] - 1
+        return scores.tolist()
+
+    return System(score, sum(parameter.nbytes for parameter in model.parameters()) / 1e6)
+
+
+def load_vader() -> System:
+    analyzer = vader.SentimentIntensityAnalyzer()
+    size = sum(path.stat().st_size for path in Path(vader.__file__).parent.glob("*.txt"))
+    return System(
+        lambda texts: [analyzer.polarity_scores(t)["compound"] for t in texts], size / 1e6
+    )
+
+
+def load_textblob() -> System:
+    """Through spacytextblob, whose import registers its factory."""
+    import spacytextblob.spacytextblob  # noqa: F401
+    import textblob.en
+
+    nlp = spacy.blank("en")
+    nlp.add_pipe("spacytextblob")
+    size = Path(textblob.en.__file__).with_name("en-sentiment.xml").stat().st_size
+    return System(lambda texts: [doc._.blob.polarity for doc in nlp.pipe(texts)], size / 1e6)
+
+
+def load_rivals() -> dict[str, System]:
+    return {"DistilBERT": load_distilbert(), "VADER": load_vader(), "TextBlob": load_textblob()}

@@ -1,0 +1,95 @@
+"""A text with a teacher's answers, in a form that is small in memory and quick to read."""
+
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+import numpy as np
+from spacy.language import Language
+from spacy.tokens import Doc
+
+from ...pipeline.component import AdaComp
+from ...pipeline.gold import FIGURATIVE, LITERAL
+from ...pipeline.view import View
+from ..predictions import annotate
+from ..samples import LABEL_VALUES, Labelled, Sample, Use
+
+#: A label that the teacher finds less likely than this is left out.
+_LEAST = 0.02
+
+
+class Lesson(NamedTuple):
+    text: str
+    nodes: bytes  # (nodes, 2) characters, as int32: each sentence's tree
+    probs: bytes  # (nodes, labels) as float16, with zeros where the teacher is not trusted
+    gold: Sequence[Labelled]
+    uses: Sequence[Use]  # the gold ones, and the teacher's verdicts on other matches
+    is_one_sentence: bool
+
+    def to_sample(self, gold_share: float) -> Sample:
+        """A soft label is several labels of one span, whose weights are their probabilities.
+
+        Args:
+            gold_share: Of the weight at a span that has gold too.
+        """
+        nodes = np.frombuffer(self.nodes, "<i4").reshape(-1, 2).tolist()
+        rows = np.frombuffer(self.probs, "<f2").reshape(len(nodes), len(LABEL_VALUES)).tolist()
+        taught = {(start, end): row for (start, end), row in zip(nodes, rows, strict=True)}
+        labels = [
+            Labelled(a, b, label, weight * (gold_share if any(taught.get((a, b), ())) else 1))
+            for a, b, label, weight in self.gold
+        ]
+        with_gold = {label[:2] for label in labels}
+        for extent, row in taught.items():
+            share = 1 - gold_share if extent in with_gold else 1
+            pairs = zip(LABEL_VALUES, row, strict=True)
+            labels += [Labelled(*extent, label, share * p) for label, p in pairs if share * p]
+        brackets = [(*extent, "") for extent in taught]
+        uses = list(map(Use._make, self.uses))
+        return Sample(self.text, labels, brackets, uses, has_sentences=not self.is_one_sentence)
+
+
+def teach(nlp: Language, teacher: AdaComp, samples: Sequence[Sample]) -> list[Lesson]:
+    """A sample keeps its own tree, if it has one. Those with no words are left out."""
+    if teacher.state.labels != list(LABEL_VALUES):
+        raise ValueError(
+            f"A teacher needs the labels {list(LABEL_VALUES)}, but has {teacher.state.labels}."
+        )
+    lessons = []
+    for has_tree in True, False:
+        group = [sample for sample in samples if bool(sample.brackets) == has_tree]
+        references = [sample.to_doc(nlp) for sample in group]
+        examples = annotate(nlp, teacher, references, gold_trees=has_tree)
+        for sample, example in zip(group, examples, strict=True):
+            lessons += _lesson(sample, example.predicted, teacher.settings.prefix)
+    return lessons
+
+
+def _lesson(sample: Sample, doc: Doc, prefix: str) -> Iterator[Lesson]:
+    view = View.of(doc, prefix)
+    if view is None or not view.records[0].n_nodes:
+        return
+    nodes = np.array([extent for r in view.records for extent in r.bounds[: r.n_nodes]])
+    probs = np.concatenate([record.probs[: record.n_nodes] for record in view.records])
+    probs = np.where(probs < _LEAST, 0, probs)
+    probs /= probs.sum(axis=1, keepdims=True)
+
+    verdicts = [
+        Use(*r.bounds[row], FIGURATIVE if accepted else LITERAL, name, r.alphas[row])
+        for r in view.records
+        if r.alphas
+        for row, name, accepted in r.finds
+    ]
+    accepted = [use for use in verdicts if use.reading == FIGURATIVE]
+    for use in sample.uses:
+        # Above an idiom that it misread, the teacher composed the wrong meaning.
+        if any(_overlap(use, other) for other in accepted) != (use.reading == FIGURATIVE):
+            probs[(nodes[:, 0] < use.end) & (use.start < nodes[:, 1])] = 0
+    # A match may have lost only to a longer one, which does not make it literal.
+    verdicts = [v for v in verdicts if v in accepted or not any(_overlap(v, a) for a in accepted)]
+    uses = sample.uses + [v for v in verdicts if not any(_overlap(v, u) for u in sample.uses)]
+    arrays = nodes.astype("<i4").tobytes(), probs.astype("<f2").tobytes()
+    yield Lesson(sample.text, *arrays, sample.labels, uses, bool(sample.brackets))
+
+
+def _overlap(first: Use, second: Use) -> bool:
+    return first.start < second.end and second.start < first.end

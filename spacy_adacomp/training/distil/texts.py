@@ -1,0 +1,31 @@
+"""Everything that the teacher labels: the training sets, plain text, and texts made from them."""
+
+from collections.abc import Iterable
+from pathlib import Path
+
+from ..convert import Corpus, held_out_texts
+from ..overlap import HeldOut
+from ..samples import Sample
+from ..sentence_sets import read_snippets
+from .augmenting import find_neighbours, join_clauses, swap_words
+
+#: The sets whose sentences mostly give an opinion.
+_OPINIONS = ("sst", "dynasent", "vader", "written")
+
+
+def gather(
+    corpus: Corpus, data: Path, word_table: Path | None, also_held_out: Iterable[str]
+) -> dict[str, list[Sample]]:
+    """By set. No text is a near copy of a dev or test text, or of one of `also_held_out`."""
+    held_out = HeldOut([*held_out_texts(corpus), *also_held_out])
+    sets = {name: parts["train"] for name, parts in corpus.items() if "train" in parts}
+    del sets["magpie-cropped"]  # the teacher reads the whole of each
+    opinions = [sample.text for name in _OPINIONS for sample in sets.get(name, ())]
+    neighbours = {} if word_table is None else find_neighbours(opinions, word_table)
+    plain = {
+        "plots": read_snippets(data / "subj" / "plot.tok.gt9.5000"),
+        "swapped": swap_words(opinions, neighbours),
+        "joined": join_clauses(opinions),
+    }
+    sets |= {name: list(map(Sample, texts)) for name, texts in plain.items()}
+    return {name: [s for s in own if s.text not in held_out] for name, own in sets.items()}

@@ -1,0 +1,61 @@
+"""The speed and accuracy benchmarks run, on the smoke corpus. No time is checked."""
+
+import importlib
+
+import pytest
+import torch
+from conftest import ROOT
+
+SMOKE = ROOT / "corpus" / "smoke"
+TREES = SMOKE / "sst" / "train.txt"
+
+
+@pytest.fixture
+def load(monkeypatch):
+    """VADER stands in for DistilBERT, which is a large download."""
+    monkeypatch.syspath_prepend(ROOT / "benchmarks")
+    monkeypatch.setattr(torch, "set_num_threads", lambda _: None)
+    rivals = importlib.import_module("rivals")
+    monkeypatch.setattr(rivals, "load_distilbert", rivals.load_vader)
+    return importlib.import_module
+
+
+def rows(capsys):
+    lines = (line for line in capsys.readouterr().out.splitlines() if line.startswith("|"))
+    cells = ([cell.strip() for cell in line.strip("|").split("|")] for line in lines)
+    return {name: figures for name, *figures in cells}
+
+
+def test_the_engine_is_timed_only_if_the_losses_agree(load, capsys, monkeypatch):
+    engine = load("engine")
+    engine.main(TREES, rounds=1)
+    assert {"With the switch", "spacy train / adacomp"} <= rows(capsys).keys()
+    monkeypatch.setattr(engine.OwnCell, "forward", lambda self, left, right: left)
+    with pytest.raises(SystemExit, match="unequal losses"):
+        engine.main(TREES, rounds=1)
+
+
+def test_the_pipelines_stages_add_up(load, capsys, monkeypatch):
+    monkeypatch.setattr(load("pipeline_speed"), "LENGTH", 5)
+    monkeypatch.setattr("spacy.util.is_package", lambda name: False)
+    load("pipeline_speed").main(TREES, rounds=1)
+    found = rows(capsys)
+    assert found["DistilBERT"][1] == "1.0"
+    shares = [int(row[1][:-1]) for row in found.values() if len(row) == 2 and row[1][-1] == "%"]
+    assert min(shares) >= 0 and sum(shares) == pytest.approx(100, abs=6)
+
+
+def test_each_measure_of_scaling_is_reported(load, capsys):
+    measures = ["start", "length", "reading", "memory"]
+    load("scaling").main(TREES, measures, rounds=1, sentences=1000, characters=2000)
+    assert len(capsys.readouterr().out.splitlines()) == 1 + len(measures)
+
+
+def test_the_accuracy_table(load, capsys, monkeypatch):
+    accuracy = load("accuracy")
+    cases = accuracy.read_suite(accuracy.SUITE, "dev")
+    monkeypatch.setattr(accuracy, "read_suite", lambda *_: cases[::200])
+    accuracy.main(SMOKE, part="dev")
+    found = rows(capsys)
+    assert found["Kind"] == ["Bundled", "DistilBERT", "VADER", "TextBlob"]
+    assert float(found["Bundled"][0]) > 50 and float(found["Bundled"][3]) < 25
