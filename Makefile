@@ -20,7 +20,7 @@ test: $(VENV)/.installed-dev
 
 bench: $(VENV)/.installed-dev $(DYNET)/.installed
 	$(BIN)/python benchmarks/engine.py $(DATA)/sst/train.txt --dynet $(DYNET)/bin/python
-	$(BIN)/python benchmarks/pipeline_speed.py $(DATA)/sst/test.txt
+	$(BIN)/python benchmarks/pipeline_speed.py $(DATA)/sst/train.txt
 	$(BIN)/python benchmarks/scaling.py $(DATA)/sst/test.txt
 
 # DyNet needs an older NumPy than spaCy does.

@@ -18,6 +18,10 @@ vars:
   transformer: "FacebookAI/roberta-base"
   # For `distill`: any pipeline with the five labels.
   teacher: "work/accurate/model"
+  # What those two workflows measure: dev, or test for the final figures.
+  part: "dev"
+  # For `bundle`.
+  model: "work/model"
   # For `finetune`: any file that `adacomp convert` reads, and its two columns.
   file: "work/editorials/first-half.csv"
   text_column: "text"
@@ -150,8 +154,8 @@ commands:
   - name: bundle
     help: "Make the trained weights the ones that ship in spacy_adacomp"
     script:
-      - "${vars.step} bundle work/model"
-    deps: [work/model]
+      - "${vars.step} bundle ${vars.model}"
+    deps: ["${vars.model}"]
     outputs: [spacy_adacomp/bundled/model.safetensors]
 
   - name: train-accurate
@@ -166,11 +170,11 @@ commands:
     outputs: [work/accurate/model]
 
   - name: evaluate-accurate
-    help: "Measure that model on the test sets"
+    help: "Measure that model on vars.part"
     script:
-      - "${vars.step} evaluate work/accurate/model ${vars.data} corpus/idioms work/corpus work/metrics/accurate.json"
+      - "${vars.step} evaluate work/accurate/model ${vars.data} corpus/idioms work/corpus work/metrics/accurate-${vars.part}.json --part ${vars.part}"
     deps: [work/accurate/model, work/corpus, corpus/idioms]
-    outputs: [work/metrics/accurate.json]
+    outputs: ["work/metrics/accurate-${vars.part}.json"]
 
   - name: teach
     help: "Have vars.teacher label all training text, and texts made from it. A killed run resumes"
@@ -194,11 +198,11 @@ commands:
     outputs: [work/distilled/model]
 
   - name: evaluate-distilled
-    help: "Measure that model on the test sets"
+    help: "Measure that model on vars.part"
     script:
-      - "${vars.step} evaluate work/distilled/model ${vars.data} corpus/idioms work/corpus work/metrics/distilled.json"
+      - "${vars.step} evaluate work/distilled/model ${vars.data} corpus/idioms work/corpus work/metrics/distilled-${vars.part}.json --part ${vars.part}"
     deps: [work/distilled/model, work/corpus, corpus/idioms]
-    outputs: [work/metrics/distilled.json]
+    outputs: ["work/metrics/distilled-${vars.part}.json"]
 
   - name: finetune
     help: "Adapt the bundled model to vars.file, and score it before and after on a held-out tenth"

@@ -112,15 +112,18 @@ class Model(nn.Module):
 
 
 def matrix_products(trees: Sequence[Encoded]) -> System:
-    """For each batch and weight matrix, one product forward and two backward."""
+    """For each batch and weight matrix, one product forward and two backward.
+
+    As in our engine, a batch has one leaf for each distinct word.
+    """
     most = sum(len(tree.nodes) for tree in trees)
     shapes = (INPUT, 3 * HIDDEN), (2 * HIDDEN, 5 * HIDDEN), (HIDDEN, CLASSES)
     layers = [[torch.rand(s) for s in ((most, a), (a, b), (most, b)) * 2] for a, b in shapes]
 
     def run(count: int, size: int, train: bool) -> None:
         for batch in minibatch(trees[:count], size):
-            words = sum(len(tree.words) for tree in batch)
-            rows = words, words - len(batch), 2 * words - len(batch)
+            words = np.concatenate([tree.words for tree in batch])
+            rows = len(set(words.tolist())), len(words) - len(batch), 2 * len(words) - len(batch)
             for n, (x, w, y, d_x, d_w, d_y) in zip(rows, layers, strict=True):
                 torch.mm(x[:n], w, out=y[:n])
                 if train:

@@ -1,8 +1,12 @@
 """Raw text to result on one thread, against DistilBERT, VADER, spacytextblob and en_core_web_sm.
 
-python benchmarks/pipeline_speed.py assets/sst/test.txt
+python benchmarks/pipeline_speed.py assets/sst/train.txt
+
+Each round has texts of its own, so that no cache has seen them.
 """
 
+import random
+import statistics
 import time
 from collections import Counter
 from collections.abc import Callable
@@ -17,15 +21,15 @@ import torch
 import typer
 from rivals import load_rivals
 from spacy.language import Language
-from timing import interleave, print_hardware, print_table, read_texts, seconds
+from timing import print_hardware, print_table, read_texts, seconds
 
 from spacy_adacomp.io.pipelines import load_pipeline
 from spacy_adacomp.nn import network
 from spacy_adacomp.pipeline import annotation
 from spacy_adacomp.pipeline.component import AdaComp
 
-#: The tokens in each text that is timed alone, and the most such texts.
-LENGTH, ALONE = 20, 50
+#: The tokens in each text that is timed alone, and the most such texts in a round.
+LENGTH, ALONE = 20, 30
 
 System = Callable[[list[str]], object]
 
@@ -67,40 +71,53 @@ def time_stages(nlp: Language, pipe: AdaComp, texts: list[str]) -> dict[str, flo
     return {**spent, "The rest": whole - spent.total()}
 
 
-def main(treebank: Path, rounds: int = 3, model: str | None = None) -> None:
+def median_cost(systems: dict[str, System], rounds: list[tuple[Any, int]]) -> dict[str, float]:
+    """Seconds for one unit. A round is the batches to call each system with, and their units."""
+    costs = [
+        [seconds(partial(list, map(system, batches))) / units for system in systems.values()]
+        for batches, units in rounds
+    ]
+    return dict(zip(systems, map(statistics.median, zip(*costs, strict=True)), strict=True))
+
+
+def main(treebank: Path, rounds: int = 5, count: int = 1000, model: str | None = None) -> None:
     torch.set_num_threads(1)
-    texts, n_words = read_texts(treebank)
     nlp, pipe = load_pipeline(model)
     systems = {"adacomp": from_spacy(nlp)}
     systems |= {name: rival.score for name, rival in load_rivals().items()}
     if spacy.util.is_package("en_core_web_sm"):
         systems["en_core_web_sm"] = from_spacy(spacy.load("en_core_web_sm"))
-    alone = [[text] for text in texts if len(nlp.make_doc(text)) == LENGTH][:ALONE]
+
+    lengths = {doc.text: len(doc) for doc in spacy.blank("en").pipe(read_texts(treebank))}
+    texts = random.Random(0).sample(list(lengths), len(lengths))
+    alone = [text for text in texts if lengths[text] == LENGTH][: ALONE * rounds]
+    texts = [text for text in texts if text not in alone]
+    warm_up, staged, *parts = (texts[i :: rounds + 2][:count] for i in range(rounds + 2))
     for system in systems.values():
-        system(texts[:64])
+        system(warm_up[:200])
+    together = median_cost(systems, [([part], sum(lengths[t] for t in part)) for part in parts])
+    singles = [[[text] for text in alone[i::rounds]] for i in range(rounds)]
+    apart = median_cost(systems, [(batches, len(batches)) for batches in singles])
 
-    def one_by_one(system: System) -> object:
-        return list(map(system, alone))
-
-    together = interleave({name: partial(s, texts) for name, s in systems.items()}, rounds)
-    apart = interleave({name: partial(one_by_one, s) for name, s in systems.items()}, rounds)
     print_hardware(rounds)
-    print(f"{len(texts):,} texts, {n_words:,} words; {len(alone)} texts of {LENGTH} words alone.")
+    print(
+        f"A round is {len(parts[0]):,} texts, and then {len(singles[0])} of {LENGTH} words alone."
+    )
     print_table(
         ["", "Words/s", "Times DistilBERT", "One text, ms", "Of DistilBERT's time"],
         (
             [
                 name,
-                f"{n_words / together[name]:,.0f}",
+                f"{1 / together[name]:,.0f}",
                 f"{together['DistilBERT'] / together[name]:.1f}",
-                f"{1000 * apart[name] / len(alone):.1f}",
+                f"{1000 * apart[name]:.1f}",
                 f"{apart[name] / apart['DistilBERT']:.0%}",
             ]
             for name in systems
         ),
     )
-    stages = time_stages(nlp, pipe, texts)
-    total = sum(stages.values())
+    stages = time_stages(nlp, pipe, staged)
+    total, n_words = sum(stages.values()), sum(lengths[text] for text in staged)
     print_table(
         ["Stage", "Microseconds a word", "Share"],
         ([name, f"{1e6 * s / n_words:.1f}", f"{s / total:.0%}"] for name, s in stages.items()),

@@ -117,7 +117,7 @@ def main(
     characters: int = 1_000_000,
 ) -> None:
     torch.set_num_threads(1)
-    texts, _ = read_texts(treebank)
+    texts = read_texts(treebank)
     nlp = spacy.blank("en")
     nlp.add_pipe("adacomp")
     list(nlp.pipe(texts[:64]))

@@ -29,10 +29,9 @@ def print_hardware(rounds: int) -> None:
     )
 
 
-def read_texts(treebank: Path) -> tuple[list[str], int]:
-    """A treebank's sentences as running text, and their number of tokens in spaCy."""
-    texts = [from_tree(tree).text for tree in read_tree_file(treebank)]
-    return texts, sum(map(len, spacy.blank("en").pipe(texts)))
+def read_texts(treebank: Path) -> list[str]:
+    """A treebank's sentences as running text."""
+    return [from_tree(tree).text for tree in read_tree_file(treebank)]
 
 
 def seconds(action: Callable[[], object]) -> float:

@@ -14,6 +14,7 @@ from tiny_encoders import save_transformer
 from spacy_adacomp.io.pipelines import load_pipeline
 from spacy_adacomp.nn.word_table import WordTable
 from spacy_adacomp.pipeline.aligner import Task, align
+from spacy_adacomp.text.inventory import Inventory
 from spacy_adacomp.training import resumable
 from spacy_adacomp.training.convert import build_corpus, write_corpus
 from spacy_adacomp.training.distil import shards
@@ -22,7 +23,7 @@ from spacy_adacomp.training.distil.lessons import teach
 from spacy_adacomp.training.distil.respelling import read_groups, respell, swap_people
 from spacy_adacomp.training.distil.texts import gather
 from spacy_adacomp.training.metrics import calibration_error
-from spacy_adacomp.training.samples import LABEL_VALUES, Sample, Use
+from spacy_adacomp.training.samples import LABEL_VALUES, Labelled, Sample, Use
 from spacy_adacomp.training.sentence_sets import read_written
 
 SMOKE = ROOT / "corpus" / "smoke"
@@ -90,6 +91,28 @@ def test_no_label_comes_from_above_an_idiom_that_the_teacher_misread(teacher):
     assert not any("roof" in text for text in weights_by_span(sample))
 
 
+def test_no_bracket_crosses_a_gold_idiom_that_the_teacher_missed(teacher):
+    start, end = TEXT.index("roof when"), TEXT.index(" saw")
+    plain, taught = (
+        teach(*teacher, [Sample(TEXT, uses=uses)])[0].to_sample(0.5).brackets
+        for uses in ([], [Use(start, end, "figurative", "roof when she")])
+    )
+    crossing = {(a, b, "") for a, b, _ in plain if a < start < b < end or start < a < end < b}
+    assert crossing and set(taught) == set(plain) - crossing
+
+
+def test_a_stand_in_has_the_mean_of_a_soft_label(teacher, monkeypatch):
+    monkeypatch.setattr("spacy_adacomp.pipeline.aligner._STAND_IN_RATE", 1)
+    nlp, pipe = teacher
+    labels = [Labelled(0, 8, "neutral", 0.97), Labelled(0, 8, "very positive", 0.03)]
+    example = Example(nlp.make_doc(TEXT), Sample(TEXT, labels).to_doc(nlp))
+    classes = {label: number for number, label in enumerate(LABEL_VALUES)}
+    task = Task(classes, pipe.state.values, Inventory([]), pipe.settings, True, True)
+    for _ in range(20):
+        (stand_in,) = align([example], task).plans[0].sentence.candidates
+        assert stand_in.valence == pytest.approx(0.03, abs=0.15)
+
+
 def test_a_teacher_with_other_labels_is_refused():
     nlp = make_nlp()
     pipe = nlp.get_pipe("adacomp")
@@ -106,9 +129,12 @@ def test_teaching_resumes_and_drops_what_is_stale(teacher, tmp_path, monkeypatch
         shards.write_lessons(*teacher, list(map(Sample, texts)), tmp_path / "set", tmp_path)
     assert [sample.text for sample in taught] == ["One.", "Two.", "Three."]
     assert {lesson.text for lesson in shards.read_lessons(tmp_path / "set")} == {"One.", "Three."}
-    damaged = next((tmp_path / "set").iterdir())
+    damaged = next((tmp_path / "set").glob("*.msgpack"))
     damaged.write_bytes(damaged.read_bytes()[:-9])
     with pytest.raises(ValueError, match="truncated or corrupt"):
+        shards.read_lessons(tmp_path / "set")
+    damaged.unlink()
+    with pytest.raises(ValueError, match=f"lack {damaged.name}"):
         shards.read_lessons(tmp_path / "set")
     with pytest.raises(ValueError, match="no lessons"):
         shards.read_lessons(tmp_path / "other")
@@ -157,11 +183,12 @@ def test_short_sentences_are_joined():
 
 
 def test_the_teacher_sees_nothing_that_is_held_out(corpus):
-    plot = gather(corpus[0], SMOKE, None, [])["plots"][0].text
+    plot, other, *_ = (sample.text for sample in gather(corpus[0], SMOKE, None, [])["plots"])
     written = corpus[0]["written"]["train"][0].text
-    sets = gather(corpus[0], SMOKE, None, [plot, written])
+    planted = corpus[0] | {"planted": {"dev": [Sample(f"Well, {other}")]}}
+    sets = gather(planted, SMOKE, None, [plot, written])
     texts = {sample.text for samples in sets.values() for sample in samples}
-    assert sets["plots"] and sets["written"] and not texts & {plot, written}
+    assert sets["plots"] and sets["written"] and not texts & {plot, other, written}
     assert not {"idioment", "editorials"} & sets.keys()
 
 
@@ -174,7 +201,10 @@ def test_a_cropped_use_keeps_its_idiom(monkeypatch):
         assert after.text[slice(*after.uses[0][:2])] == before.text[slice(*before.uses[0][:2])]
 
 
-def test_the_written_texts_are_well_formed():
+def test_the_written_texts_are_well_formed(tmp_path):
+    (tmp_path / "bad.tsv").write_text("sentiment\ttext\n-3\tDreadful.\n")
+    with pytest.raises(ValueError, match=r"bad\.tsv, line 2"):
+        read_written(tmp_path)
     samples = read_written(ROOT / "corpus" / "written")
     assert len({sample.text for sample in samples}) == len(samples) > 4000
 

@@ -126,6 +126,14 @@ def test_equal_words_share_a_leaf_with_no_change_in_values_or_gradients(sentence
     torch.testing.assert_close(*outcomes)
 
 
+def test_a_hook_on_an_lstm_still_runs():
+    nlp, calls = make_nlp(), []
+    encoder = nlp.get_pipe("adacomp").state.shim.network.encoder
+    fast = nlp(TEXT)._.sentiment
+    encoder.leftward[1].register_forward_hook(lambda *_: calls.append(1))
+    assert nlp(TEXT)._.sentiment == pytest.approx(fast, abs=1e-5) and calls
+
+
 def test_dropout_keeps_equal_words_apart():
     encoder = WordVectors(width=3)
     encoder.dropout.p = 0.5

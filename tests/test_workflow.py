@@ -11,8 +11,10 @@ import pytest
 import spacy
 import srsly
 from conftest import ROOT
+from spacy.training import Example
 from weasel.util import load_project_config
 
+from spacy_adacomp.training import __main__ as steps
 from spacy_adacomp.training.convert import build_corpus
 from spacy_adacomp.training.idiom_sets import read_own_uses
 from spacy_adacomp.training.metrics import spearman, weighted_f
@@ -34,6 +36,18 @@ def test_the_smoke_workflow(tmp_path):
     assert figures["sst"]["bracket_f"] > 50
     nlp = spacy.load(next(tmp_path.glob("packages/*/en_smoke/en_smoke-*")))
     assert nlp("The soup was wonderful.")._.sentiment > nlp("The lift smells awful.")._.sentiment
+
+
+def test_weights_of_another_architecture_are_not_bundled(tmp_path, monkeypatch):
+    monkeypatch.setattr(steps, "BUNDLED", tmp_path / "bundled")
+    nlp = spacy.blank("en")
+    nlp.add_pipe("adacomp", config={"model": {"bracketer": {"hidden_width": 8}}})
+    samples = build_corpus(SMOKE, SMOKE / "own", "random")[0]["sst"]["train"]
+    nlp.initialize(lambda: [Example(nlp.make_doc(s.text), s.to_doc(nlp)) for s in samples])
+    nlp.to_disk(tmp_path / "model")
+    with pytest.raises(ValueError, match="this architecture"):
+        steps.bundle(tmp_path / "model")
+    assert not (tmp_path / "bundled").exists()
 
 
 def test_variables_keep_the_projects_script_lines_apart():

@@ -7,7 +7,7 @@ from .batch import Batch, Source
 from .embedding import WordEmbedding
 from .fused_encoder import run_lstms
 from .sized import Projection
-from .tensors import take
+from .tensors import has_hooks, take
 
 
 class Encoder(nn.Module):
@@ -69,7 +69,8 @@ class RecurrentEncoder(Encoder):
     def forward(self, batch: Batch) -> Tensor:
         vectors, types = self.embed(batch), batch.word_types[1]
         words = take(vectors, types)
-        if vectors.is_cpu and not (self.training or torch.is_grad_enabled()):
+        infers = vectors.is_cpu and not (self.training or torch.is_grad_enabled())
+        if infers and not (has_hooks(self.rightward) or has_hooks(self.leftward)):
             layers = zip(self.rightward, self.leftward, strict=True)
             states = run_lstms(layers, batch, vectors, types)
         else:

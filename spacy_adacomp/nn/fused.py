@@ -19,7 +19,7 @@ from ..trees.forest import Forest
 from .cells import Cell, LSTMState, TreeLSTM
 from .compositions import Affine, Pool
 from .store import Buffers, Store
-from .tensors import send
+from .tensors import has_hooks, send
 
 #: PyTorch would wrap a plain number at each use.
 _MINUS_ONE = torch.tensor(-1.0, device="cpu")
@@ -37,12 +37,10 @@ class _Trace(NamedTuple):
 
 def can_fuse(cell: object) -> TypeGuard[TreeLSTM]:
     """Not for a subclass or a hook, which would be skipped, or under mixed precision."""
-    if type(cell) is not TreeLSTM:
+    if type(cell) is not TreeLSTM or has_hooks(cell):
         return False
     device = cell.gates.weight.device.type
     if torch.amp.is_autocast_available(device) and torch.is_autocast_enabled(device):
-        return False
-    if any(m._forward_hooks or m._forward_pre_hooks or m._backward_hooks for m in cell.modules()):
         return False
     if type(update := cell.update) is Pool:
         return update.tensor is None and update.beta < math.inf

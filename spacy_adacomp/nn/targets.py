@@ -51,7 +51,8 @@ class Labels(NamedTuple):
     def of_whole_texts(self) -> "Labels":
         kept = self.whole[self.owners]
         owners = (self.whole.cumsum() - 1)[self.owners[kept]]
-        return Labels(self.pieces[kept], owners, *(column[self.whole] for column in self[2:]))
+        rows = self.whole
+        return Labels(self.pieces[kept], owners, self.allowed[rows], self.weights[rows], rows[rows])
 
 
 @dataclass

@@ -1,11 +1,11 @@
-"""Moving arrays and bytes into tensors."""
+"""Small helpers for tensors and modules."""
 
 from typing import Any
 
 import numpy as np
 import torch
 from numpy.typing import NDArray
-from torch import Tensor
+from torch import Tensor, nn
 
 from ..trees.forest import Ints
 
@@ -20,6 +20,14 @@ def take(values: Tensor, rows: Ints) -> Tensor:
     """`values[rows]`, with a faster and repeatable backward pass."""
     taken = values.index_select(0, send(rows.ravel(), values.device))
     return taken if rows.ndim == 1 else taken.view(*rows.shape, *values.shape[1:])
+
+
+def has_hooks(module: nn.Module) -> bool:
+    """Whether it or a part has a hook, which a fused form would skip."""
+    return any(
+        m._forward_hooks or m._forward_pre_hooks or m._backward_hooks or m._backward_pre_hooks
+        for m in module.modules()
+    )
 
 
 def from_bytes(data: bytes) -> Tensor:

@@ -2,8 +2,10 @@
 
 import random
 from bisect import bisect_right
+from collections import defaultdict
 from collections.abc import Sequence
 from itertools import accumulate
+from statistics import fmean
 from typing import NamedTuple
 from weakref import WeakKeyDictionary
 
@@ -191,16 +193,19 @@ class _Alignment:
         Its ancestors keep their labels, so the cell learns to negate, weaken and pass on
         a meaning that came from the memory.
         """
-        options = [
-            (label.pieces[0], values[label.classes[0]])
-            for label in labels
-            if len(label.pieces) == len(label.classes) == 1 and not label.whole
-            if 2 <= label.pieces[0][2] - label.pieces[0][1] <= _SHORT
-        ]
+        votes: dict[tuple[int, int, int], list[tuple[float, float]]] = defaultdict(list)
+        for (piece, *others), classes, weight, whole in labels:
+            if (
+                weight
+                and not (others or classes[1:] or whole)
+                and 2 <= piece[2] - piece[1] <= _SHORT
+            ):
+                votes[piece].append((values[classes[0]], weight))
+        # A soft label comes as several, whose mean is the valence.
+        options = [(piece, fmean(*zip(*own, strict=True))) for piece, own in votes.items()]
         if options:
-            (index, start, end), value = random.choices(
-                options, [0.1 + abs(v) for _, v in options]
-            )[0]
+            chances = [0.1 + abs(value) for _, value in options]
+            (index, start, end), value = random.choices(options, chances)[0]
             if (index, start, end) not in self.uses:
                 valence = value + random.uniform(-0.15, 0.15)
                 stand_in = Candidate(start, end, valence=valence, alpha=1.0)

@@ -90,6 +90,12 @@ def export(trained: Path, output: Path) -> None:
 @app.command()
 def bundle(pipeline: Path) -> None:
     """Make a pipeline's weights the package's own."""
+    try:
+        load_pipeline(None)[1].from_disk(pipeline / "adacomp")
+    except ValueError as error:
+        raise ValueError(
+            f"First give spacy_adacomp_factory.py this architecture. {error}"
+        ) from None
     BUNDLED.mkdir(exist_ok=True)
     shutil.copyfile(pipeline / "adacomp" / WEIGHTS_FILE, BUNDLED / WEIGHTS_FILE)
 

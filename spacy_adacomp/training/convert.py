@@ -20,6 +20,8 @@ PARTS = ("train", "dev", "test")
 Corpus = dict[str, dict[str, list[Sample]]]
 #: The words that cropping leaves on each side of an idiom.
 _CROP = 8
+#: The most uses in the cropped dev set.
+_CROPPED_DEV = 1500
 
 
 def build_corpus(
@@ -71,6 +73,8 @@ def build_corpus(
         "written": written,
     }
     corpus |= {name: {"train": usable(samples)} for name, samples in derived.items()}
+    dev = corpus["magpie"]["dev"]
+    corpus["magpie-cropped"]["dev"] = list(map(_crop, dev[:: len(dev) // _CROPPED_DEV + 1]))
     return corpus, list(forms.values())
 
 
@@ -80,12 +84,12 @@ def held_out_texts(corpus: Corpus) -> list[str]:
 
 def _crop(sample: Sample) -> Sample:
     """A use with only its nearest words, for an encoder that is slow to train."""
+    if sample.labels:  # they are of the whole text, which is short
+        return sample
     (use,) = sample.uses
     before = " ".join(sample.text[: use.start].split(" ")[-_CROP - 1 :])
     through = before + sample.text[use.start : use.end]
     text = through + " ".join(sample.text[use.end :].split(" ")[: _CROP + 1])
-    if text == sample.text:
-        return sample
     return Sample(text, uses=[use._replace(start=len(before), end=len(through))])
 
 

@@ -81,12 +81,15 @@ def read_written(folder: Path) -> list[Sample]:
     if not folder.is_dir():
         raise ValueError(f"The written texts must be a folder of .tsv files, but got {folder}.")
     very_negative, *_, very_positive = LABEL_VALUES
-    names = [very_negative, *POLARITIES.values(), very_positive]
-    return [
-        Sample(row["text"]).label(names[int(row["sentiment"]) + 2])
-        for path in sorted(folder.glob("*.tsv"))
-        for row in read_table(path)
-    ]
+    labels = very_negative, *POLARITIES.values(), very_positive
+    names = dict(zip(("-2", "-1", "0", "1", "2"), labels, strict=True))
+    samples = []
+    for path in sorted(folder.glob("*.tsv")):
+        for line, row in enumerate(read_table(path), 2):
+            if row.get("sentiment") not in names or not row.get("text"):
+                raise ValueError(f"{path}, line {line}: expected a text and a sentiment, -2 to 2.")
+            samples.append(Sample(row["text"]).label(names[row["sentiment"]]))
+    return samples
 
 
 def read_snippets(path: Path) -> list[str]:

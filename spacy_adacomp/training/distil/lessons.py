@@ -54,7 +54,7 @@ def teach(nlp: Language, teacher: AdaComp, samples: Sequence[Sample]) -> list[Le
         raise ValueError(
             f"A teacher needs the labels {list(LABEL_VALUES)}, but has {teacher.state.labels}."
         )
-    lessons = []
+    lessons: list[Lesson] = []
     for has_tree in True, False:
         group = [sample for sample in samples if bool(sample.brackets) == has_tree]
         references = [sample.to_doc(nlp) for sample in group]
@@ -81,9 +81,14 @@ def _lesson(sample: Sample, doc: Doc, prefix: str) -> Iterator[Lesson]:
     ]
     accepted = [use for use in verdicts if use.reading == FIGURATIVE]
     for use in sample.uses:
+        touches = (nodes[:, 0] < use.end) & (use.start < nodes[:, 1])
         # Above an idiom that it misread, the teacher composed the wrong meaning.
         if any(_overlap(use, other) for other in accepted) != (use.reading == FIGURATIVE):
-            probs[(nodes[:, 0] < use.end) & (use.start < nodes[:, 1])] = 0
+            probs[touches] = 0
+        if use.reading == FIGURATIVE and not sample.brackets:
+            # The idiom must be able to become a node.
+            crosses = (nodes[:, 0] - use.start) * (nodes[:, 1] - use.end) > 0
+            nodes, probs = nodes[~(touches & crosses)], probs[~(touches & crosses)]
     # A match may have lost only to a longer one, which does not make it literal.
     verdicts = [v for v in verdicts if v in accepted or not any(_overlap(v, a) for a in accepted)]
     uses = sample.uses + [v for v in verdicts if not any(_overlap(v, u) for u in sample.uses)]

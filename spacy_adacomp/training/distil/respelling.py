@@ -9,7 +9,7 @@ from pathlib import Path
 from string import ascii_lowercase
 
 from ...text.closed_classes import FUNCTION_WORDS
-from ..samples import Sample
+from ..samples import Labelled, Sample, Use
 
 #: Not the parts of a contraction, whose tokens depend on their spelling.
 _WORD = re.compile(r"(?<![\w'\u2019])[A-Za-z]+(?![\w'\u2019])")
@@ -44,9 +44,9 @@ def rewrite(sample: Sample, change: Callable[[re.Match[str]], str]) -> Sample:
     return replace(
         sample,
         text=text,
-        labels=[label._make((*moved(*label[:2]), *label[2:])) for label in sample.labels],
+        labels=[Labelled(*moved(*label[:2]), *label[2:]) for label in sample.labels],
         brackets=[(*moved(start, end), label) for start, end, label in sample.brackets],
-        uses=[use._make((*moved(*use[:2]), *use[2:])) for use in sample.uses],
+        uses=[Use(*moved(*use[:2]), *use[2:]) for use in sample.uses],
     )
 
 

@@ -11,7 +11,7 @@ from spacy.language import Language
 from spacy.training import Example
 from spacy.util import minibatch
 
-from ...io.writing import write_files
+from ...io.writing import write_files, write_json
 from ...pipeline.component import AdaComp
 from ..mixed_corpus import draw_epoch
 from ..samples import Sample
@@ -19,6 +19,8 @@ from .lessons import Lesson, teach
 from .respelling import read_groups, respell, swap_people
 
 _SHARD = 1000
+#: The names of a set's shards, whether or not they have been written yet.
+_LIST_FILE = "shards.json"
 
 
 def write_lessons(
@@ -34,6 +36,7 @@ def write_lessons(
     for shard in minibatch(samples, _SHARD):
         digest = hashlib.sha256(f"{teacher.state.shim.fingerprint} {shard}".encode()).hexdigest()
         shards[folder / f"{digest[:16]}.msgpack"] = shard
+    write_json(folder / _LIST_FILE, [path.name for path in shards])
     for stale in set(folder.glob("*.msgpack")) - shards.keys():
         stale.unlink(missing_ok=True)
     for timeout in 0, -1:  # first what no other process has, and then wait for the rest
@@ -47,10 +50,14 @@ def write_lessons(
 
 
 def read_lessons(folder: Path) -> list[Lesson]:
-    if not folder.is_dir():
+    if not (folder / _LIST_FILE).exists():
         raise ValueError(f"There are no lessons in {folder}. Run the `teach` step.")
-    lessons = []
-    for path in sorted(folder.glob("*.msgpack")):
+    lessons: list[Lesson] = []
+    for path in (folder / name for name in srsly.read_json(folder / _LIST_FILE)):
+        if not path.exists():
+            raise ValueError(
+                f"The lessons in {folder} lack {path.name}. Run the `teach` step again."
+            )
         try:
             lessons += map(Lesson._make, srsly.read_msgpack(path, use_list=False))
         except (ValueError, TypeError):
