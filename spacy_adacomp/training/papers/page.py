@@ -12,8 +12,9 @@ from .runner import Workspace
 from .runs import (
     ADAMC,
     BETAS,
-    CHANGES,
     CM,
+    DONG_CHANGES,
+    LIU_CHANGES,
     ROOTS_ONLY,
     SUPERVISED_SWITCH,
     WITH_TAGS,
@@ -70,12 +71,6 @@ separate binary classifier.
 
 {future_work}
 
-### Changes that might explain a gap
-
-Each row with a change differs from its model in that alone. Two classes are those of SST-2.
-
-{changes}
-
 ## Liu et al. 2017
 
 ### Table 3: Idioment
@@ -92,6 +87,12 @@ weighted by its share of the gold. A row is "not run" until all its folds are.
 ### Phrase labels
 
 {root_labels}
+
+## Changes that might explain a gap
+
+Each row differs from its model's first in that change alone. Two classes are those of SST-2.
+
+{changes}
 
 ## The pool and the switch
 
@@ -256,13 +257,13 @@ def _changes(workspace: Workspace) -> str:
     def cells(runs: list[Run]) -> Iterable[str]:
         for key in "root", "root_binary":
             for part in "dev", "test":
-                is_binary = key == "root" and runs[0].corpus == "sst2"
+                is_binary = key == "root" and runs[0].corpus != "sst1"
                 yield "-" if is_binary else _cell(scores(workspace, runs, key, part))
 
     rows = [
         [model, change, *cells(runs)]
-        for model, changes in CHANGES.items()
-        for change, runs in ({"None": runs_of(model.lower())} | changes).items()
+        for model, changes in (DONG_CHANGES | LIU_CHANGES).items()
+        for change, runs in changes.items()
     ]
     header = ["Five classes, root: dev", "test", "Binary, root: dev", "test"]
     return _table(["Model", "Change", *header], rows)

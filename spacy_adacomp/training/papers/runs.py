@@ -71,18 +71,37 @@ def _varied(config: str, corpus: str, name: str, overrides: Mapping[str, Any]) -
     return [Run(f"{config}-{name}", config, corpus, 0, overrides)]
 
 
-#: For a model that falls short of its paper: changes that might explain the gap.
-CHANGES = {
+_DROPOUT = {"training.dropout": 0.3}
+#: For a model that falls short of its paper: its own runs, and changes that might explain the gap.
+DONG_CHANGES = {
     "AdaMC-RNN": {
+        "None": runs_of("adamc-rnn"),
         "Trained on two classes": runs_of("adamc-rnn", "sst2"),
         "Ten times the L2": _varied("adamc-rnn", "sst1", "l2", {"vars.l2": 0.0001}),
-        "Dropout 0.3": _varied("adamc-rnn", "sst1", "dropout", {"training.dropout": 0.3}),
+        "Dropout 0.3": _varied("adamc-rnn", "sst1", "dropout", _DROPOUT),
     },
-    "AdaMC-RNTN": {"Trained on two classes": runs_of("adamc-rntn", "sst2")},
+    "AdaMC-RNTN": {
+        "None": runs_of("adamc-rntn"),
+        "Trained on two classes": runs_of("adamc-rntn", "sst2"),
+    },
     "VecAvg": {
-        "The mean of the words": _varied("vecavg", "sst1", "words", {"vars.by_words": True})
+        "None": runs_of("vecavg"),
+        "The mean of the words": _varied("vecavg", "sst1", "words", {"vars.by_words": True}),
     },
 }
+LIU_CHANGES = {
+    "AdaHT-LSTM-CM on MR": {
+        "None": runs_of(CM, "mr"),
+        "Another seed": [Run(CM, CM, "mr", 1, {})],
+        "Dropout 0.3": _varied(CM, "mr", "dropout", _DROPOUT),
+        "Fixed word vectors": _varied(CM, "mr", "fixed", {"training.optimizer.table_scale": 0}),
+    },
+}
+
+
+def _changed(models: Mapping[str, Mapping[str, list[Run]]]) -> list[Run]:
+    return [run for rows in models.values() for runs in [*rows.values()][1:] for run in runs]
+
 
 _LARGE = ("sst1", "sst2", "mr", "subj")
 _RIVALS = TREE_LSTMS[-2::-1]
@@ -93,7 +112,7 @@ PAPERS = {
         *_by_seed(*(with_beta(c, beta) for beta in (0, 1, "inf", *BETAS[3:]) for c in ADAMC)),
         *runs_of("adamc-mixed"),
         WITH_TAGS,
-        *(run for changes in CHANGES.values() for runs in changes.values() for run in runs),
+        *_changed(DONG_CHANGES),
     ],
     "liu2017": [
         *_by_seed(*(runs_of(CM, corpus) for corpus in (*_LARGE, "idioment"))),
@@ -106,6 +125,7 @@ PAPERS = {
             *(runs_of(config, corpus) for corpus in _LARGE[1:] for config in (*_RIVALS, "nbow")),
             *(runs_of("mv-rnn", "sst2"), runs_of("mv-rnn", "mr"), runs_of("rntn", "sst2")),
         ),
+        *_changed(LIU_CHANGES),
     ],
 }
 
