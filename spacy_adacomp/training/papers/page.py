@@ -90,9 +90,14 @@ weighted by its share of the gold. A row is "not run" until all its folds are.
 
 ## Changes that might explain a gap
 
-Each row differs from its model's first in that change alone. Two classes are those of SST-2.
+Each row differs from its model's first in that change alone. For Dong's models, the figure is
+binary accuracy on roots, and two classes are those of SST-2.
 
-{changes}
+{dong_changes}
+
+For Liu's it is accuracy. On Idioment, `±` is over the five folds.
+
+{liu_changes}
 
 ## The pool and the switch
 
@@ -127,7 +132,8 @@ def render(workspace: Workspace) -> str:
                 "A pool of linear and tensor functions": runs_of("adamc-mixed"),
             },
         ),
-        changes=_changes(workspace),
+        dong_changes=_changes(workspace, DONG_CHANGES, "root_binary"),
+        liu_changes=_changes(workspace, LIU_CHANGES, "root"),
         liu_table_3=_liu_table_3(workspace),
         liu_table_6=_liu_table_6(workspace),
         root_labels=_on_sst(
@@ -253,20 +259,13 @@ def _best_betas(workspace: Workspace) -> str:
     )
 
 
-def _changes(workspace: Workspace) -> str:
-    def cells(runs: list[Run]) -> Iterable[str]:
-        for key in "root", "root_binary":
-            for part in "dev", "test":
-                is_binary = key == "root" and runs[0].corpus != "sst1"
-                yield "-" if is_binary else _cell(scores(workspace, runs, key, part))
-
+def _changes(workspace: Workspace, models: dict[str, dict[str, list[Run]]], key: str) -> str:
     rows = [
-        [model, change, *cells(runs)]
-        for model, changes in (DONG_CHANGES | LIU_CHANGES).items()
+        [model, change, *(_cell(scores(workspace, runs, key, part)) for part in ("dev", "test"))]
+        for model, changes in models.items()
         for change, runs in changes.items()
     ]
-    header = ["Five classes, root: dev", "test", "Binary, root: dev", "test"]
-    return _table(["Model", "Change", *header], rows)
+    return _table(["Model", "Change", "Dev", "Test"], rows)
 
 
 def _liu_table_3(workspace: Workspace) -> str:

@@ -68,7 +68,11 @@ def _by_seed(*groups: list[Run]) -> list[Run]:
 
 
 def _varied(config: str, corpus: str, name: str, overrides: Mapping[str, Any]) -> list[Run]:
-    return [Run(f"{config}-{name}", config, corpus, 0, overrides)]
+    return [
+        run._replace(model=f"{config}-{name}", overrides={**run.overrides, **overrides})
+        for run in runs_of(config, corpus)
+        if not run.seed
+    ]
 
 
 _DROPOUT = {"training.dropout": 0.3}
@@ -89,12 +93,16 @@ DONG_CHANGES = {
         "The mean of the words": _varied("vecavg", "sst1", "words", {"vars.by_words": True}),
     },
 }
+_FIXED = {"training.optimizer.table_scale": 0}
 LIU_CHANGES = {
     "AdaHT-LSTM-CM on MR": {
         "None": runs_of(CM, "mr"),
-        "Another seed": [Run(CM, CM, "mr", 1, {})],
+        "Fixed word vectors": _varied(CM, "mr", "fixed", _FIXED),
         "Dropout 0.3": _varied(CM, "mr", "dropout", _DROPOUT),
-        "Fixed word vectors": _varied(CM, "mr", "fixed", {"training.optimizer.table_scale": 0}),
+    },
+    "AdaHT-LSTM-CM on Idioment": {
+        "None": runs_of(CM, "idioment"),
+        "Dropout 0.3": _varied(CM, "idioment", "dropout", _DROPOUT),
     },
 }
 
