@@ -46,7 +46,7 @@ def rewrite(sample: Sample, change: Callable[[re.Match[str]], str]) -> Sample:
         text=text,
         labels=[Labelled(*moved(*label[:2]), *label[2:]) for label in sample.labels],
         brackets=[(*moved(start, end), label) for start, end, label in sample.brackets],
-        uses=[Use(*moved(*use[:2]), *use[2:]) for use in sample.uses],
+        uses=[Use._make((*moved(*use[:2]), *use[2:])) for use in sample.uses],
     )
 
 
