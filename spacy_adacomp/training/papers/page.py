@@ -7,7 +7,7 @@ from ..evaluation import Figures
 from ..metrics import mean_and_spread
 from ..trials import SCORES
 from . import published
-from .results import best_beta, cross_validated, finished, scores
+from .results import best_beta, binary_if_decided, cross_validated, finished, scores
 from .runner import Workspace
 from .runs import (
     ADAMC,
@@ -95,6 +95,11 @@ binary accuracy on roots, and two classes are those of SST-2.
 
 {dong_changes}
 
+The paper does not say how it gets two classes from five. These are the same predictions under two
+definitions: ours, and one that also leaves out the sentences whose likeliest label is neutral.
+
+{definitions}
+
 For Liu's it is accuracy. On Idioment, `±` is over the five folds.
 
 {liu_changes}
@@ -133,6 +138,7 @@ def render(workspace: Workspace) -> str:
             },
         ),
         dong_changes=_changes(workspace, DONG_CHANGES, "root_binary"),
+        definitions=_definitions(workspace),
         liu_changes=_changes(workspace, LIU_CHANGES, "root"),
         liu_table_3=_liu_table_3(workspace),
         liu_table_6=_liu_table_6(workspace),
@@ -266,6 +272,16 @@ def _changes(workspace: Workspace, models: dict[str, dict[str, list[Run]]], key:
         for change, runs in changes.items()
     ]
     return _table(["Model", "Change", "Dev", "Test"], rows)
+
+
+def _definitions(workspace: Workspace) -> str:
+    rows = []
+    for model in "RNN", "RNTN", "AdaMC-RNN", "AdaMC-RNTN":
+        tests = [result["test"] for result in finished(workspace, runs_of(model.lower()))]
+        ours = _cell([test["root_binary"] for test in tests])
+        decided = _cell([binary_if_decided(test["confusion"]) for test in tests])
+        rows.append([model, str(published.DONG_TABLE_1[model][3]), ours, decided])
+    return _table(["Binary, root", "Paper", "Ours", "Without neutral predictions"], rows)
 
 
 def _liu_table_3(workspace: Workspace) -> str:

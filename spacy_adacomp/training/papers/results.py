@@ -1,5 +1,6 @@
 """Gathering the stored results of the runs behind one figure."""
 
+from collections import Counter
 from collections.abc import Sequence
 from statistics import fmean
 
@@ -36,6 +37,16 @@ def weighted_scores(confusions: Sequence[dict[str, dict[str, int]]]) -> tuple[fl
     right, n_gold, n_found = counts.diagonal(), counts.sum(axis=1), counts.sum(axis=0)
     totals = n_found, n_gold, (n_gold + n_found) / 2
     return tuple(100 * float(np.average(right / t.clip(min=0.5), weights=n_gold)) for t in totals)
+
+
+def binary_if_decided(confusion: dict[str, dict[str, int]]) -> float:
+    """Binary accuracy over the texts whose gold label and likeliest label both have a side."""
+    outcomes: Counter[bool] = Counter()
+    for gold, row in confusion.items():
+        for found, count in row.items():
+            if "neutral" not in (gold, found):
+                outcomes[("positive" in gold) == ("positive" in found)] += count
+    return 100 * outcomes[True] / max(outcomes.total(), 1)
 
 
 def best_beta(workspace: Workspace, config: str) -> int | None:
