@@ -19,7 +19,7 @@ from spacy_adacomp.training import resumable, trials
 from spacy_adacomp.training.own_corpus import read_docs
 from spacy_adacomp.training.papers import corpora, datasets, page, runner
 from spacy_adacomp.training.papers.plot import plot_betas
-from spacy_adacomp.training.papers.results import weighted_scores
+from spacy_adacomp.training.papers.results import binary_if_decided, weighted_scores
 from spacy_adacomp.training.papers.runner import Workspace, run_all
 from spacy_adacomp.training.papers.runs import BUNDLED, runs_of, select
 from spacy_adacomp.training.papers.switch_auc import auc
@@ -106,6 +106,14 @@ def test_the_measures_agree_with_scikit_learn():
     ]
     expected = precision_recall_fscore_support(gold, found, average="weighted", zero_division=0)
     assert weighted_scores(confusions) == pytest.approx([100 * value for value in expected[:3]])
+
+
+def test_neutral_gold_and_neutral_predictions_can_be_left_out():
+    confusion = {
+        "very negative": {"negative": 3, "neutral": 50, "very positive": 1},
+        "neutral": {"negative": 9, "neutral": 9, "very positive": 9},
+    }
+    assert binary_if_decided(confusion) == 75
 
 
 def test_every_run_has_a_config_that_takes_its_overrides():
