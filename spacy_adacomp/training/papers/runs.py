@@ -98,7 +98,6 @@ LIU_CHANGES = {
     "AdaHT-LSTM-CM on MR": {
         "None": runs_of(CM, "mr"),
         "Fixed word vectors": _varied(CM, "mr", "fixed", _FIXED),
-        "Dropout 0.3": _varied(CM, "mr", "dropout", _DROPOUT),
     },
     "AdaHT-LSTM-CM on Idioment": {
         "None": runs_of(CM, "idioment"),
