@@ -24,6 +24,8 @@ _FOR_IDIOMENT = {
     "training.patience": 225,
     "training.max_epochs": 10,
 }
+#: One label a sentence gives tiny gradients, on which the settings for SST learn nothing.
+_FOR_ROOT_LABELS = {"training.optimizer.initial_sum": 0, "vars.learn_rate": 0.01, "vars.l2": 0}
 
 
 class Run(NamedTuple):
@@ -52,6 +54,8 @@ def runs_of(config: str, corpus: str = "sst1") -> list[Run]:
     """The runs behind one figure: its seeds, or the folds of "idioment"."""
     if corpus == "idioment":
         return [Run(config, config, fold, 0, _FOR_IDIOMENT) for fold in IDIOMENT]
+    if (config, corpus) == ("mv-rnn", "mr"):
+        return [Run(config, config, corpus, 0, _FOR_ROOT_LABELS)]
     n_seeds = 3 if corpus == "sst1" and config in _THREE_SEEDS else 1
     return [Run(config, config, corpus, seed, {}) for seed in range(n_seeds)]
 
