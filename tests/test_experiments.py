@@ -213,10 +213,12 @@ def test_the_page_gives_the_spread_the_gap_and_devs_beta(workspace):
         beta = run.overrides.get("vars.beta")
         dev = dict.fromkeys(trials.SCORES, 50 + (beta == 8))
         test = dict.fromkeys(trials.SCORES, 43.8 + run.seed + 9 * (beta == 16))
+        test["confusion"] = {"negative": {"negative": 3, "neutral": 2, "positive": 1}}
         write_json(workspace.results / f"{run.name}.json", {"dev": dev, "test": test})
     text = page.render(workspace)
     assert row(text, "AdaMC-RNN", "Five classes, root") == ["44.8 ± 1.0 (45.8)", "1", "-1.0", "yes"]
     assert row(text, "AdaMC-RNN", "Binary, root")[2:] == ["-42.3", "**no**"]
+    assert row(text, "AdaMC-RNN", "87.1") == ["44.8 ± 1.0", "75.0 ± 0.0"]
     assert row(text, "16") == ["52.8", "52.8", "not run", "not run"]
     assert "AdaMC-RNN, 8;" in text and ".svg" in text
     assert b"<svg" in (picture := plot_betas(workspace)) and picture == plot_betas(workspace)
