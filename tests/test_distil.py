@@ -91,6 +91,23 @@ def test_no_label_comes_from_above_an_idiom_that_the_teacher_misread(teacher):
     assert not any("roof" in text for text in weights_by_span(sample))
 
 
+def test_no_large_phrase_is_taught_where_the_teacher_misread_the_sentence(teacher):
+    text = "The soup was truly wonderful."
+    samples = [Sample(text).label(label) for label in ("positive|very positive", "very negative")]
+    read, misread = (weights_by_span(lesson.to_sample(0.5)) for lesson in teach(*teacher, samples))
+    assert misread.pop(text) == {"very negative": 1}
+    assert misread.keys() == {phrase for phrase in read if 2 * len(phrase) <= len(text)}
+
+
+def test_a_long_text_with_a_use_can_keep_its_gold_alone(teacher):
+    long = Sample(TEXT, uses=[Use(*IDIOM, "figurative", "hit the roof")]).label("negative")
+    short = Sample("Mum hit the roof.", uses=[Use(4, 16, "figurative", "hit the roof")])
+    kept, *taught = teach(*teacher, [Sample(TEXT), long, short], longest_use=4)
+    sample = kept.to_sample(0.5)
+    assert (sample.labels, sample.brackets, sample.uses) == (long.labels, [], long.uses)
+    assert [bool(lesson.nodes) for lesson in taught] == [True, True]
+
+
 def test_no_bracket_crosses_a_gold_idiom_that_the_teacher_missed(teacher):
     start, end = TEXT.index("roof when"), TEXT.index(" saw")
     plain, taught = (
@@ -227,7 +244,7 @@ def test_the_accurate_config_trains_and_the_distilled_one_learns_from_a_teacher(
 ):
     write_corpus(*corpus, tmp_path / "corpus")
     paths = {"paths.corpus": str(tmp_path / "corpus")}
-    transformer = {"paths.transformer": save_transformer("roberta", tmp_path / "roberta")}
+    transformer = {"paths.transformer": save_transformer("roberta", tmp_path / "roberta", 7)}
     accurate = train("accurate.cfg", tmp_path / "accurate", 2, **paths, **transformer)
     assert len(teach(*accurate, [Sample(TEXT)])) == 1
 

@@ -106,6 +106,8 @@ def _is_the_samples(extension):
     """One of ours under a prefix, or one that the sample set; not one of benepar's."""
     _, method, getter, _ = extension
     module = getattr(getattr(getter, "func", getter or method), "__module__", "__main__")
+    if module == "spacy_adacomp.parsers.benepar_model":  # it replaces benepar's Token getters
+        return False
     return module.split(".")[0] in {"__main__", "spacy_adacomp", "builtins"}
 
 

@@ -310,6 +310,29 @@ def test_a_transformer_starts_pretrained_and_has_its_own_rates(bert, make_optimi
     assert {m.p for m in model.modules() if isinstance(m, torch.nn.Dropout)} == {0.1}
 
 
+@pytest.mark.parametrize("family", ["roberta", "t5"])
+def test_frozen_layers_and_the_embeddings_keep_their_weights(family, tmp_path):
+    name = save_transformer(family, tmp_path, layers=2)
+    nlp = make_nlp(**config_of("Transformer", name=name, frozen_layers=1))
+    examples, optimizer = started(nlp)
+    model = nlp.get_pipe("adacomp").state.shim.network.encoder.model
+    before = {key: value.detach().clone() for key, value in model.named_parameters()}
+    nlp.update(examples, sgd=optimizer)
+    moved = [key for key, value in model.named_parameters() if not value.equal(before[key])]
+    assert len(moved) > 4
+    assert all(key.startswith(("encoder.layer.1.", "block.1.", "final_")) for key in moved)
+
+
+def test_windows_read_in_groups_give_the_same_vectors(bert, monkeypatch):
+    nlp = make_nlp(**config_of("Transformer", name=bert))
+    started(nlp)
+    encoder = nlp.get_pipe("adacomp").state.shim.network.encoder.eval()
+    batch = batch_of(["the"] * 9, ["a"], ["the", "end", "."], ["so", "."])
+    together = encoder(batch)
+    monkeypatch.setattr("spacy_adacomp.nn.transformer._CPU_PIECES", 12)
+    torch.testing.assert_close(encoder(batch), together)
+
+
 def test_the_same_seed_gives_the_same_transformer(bert):
     def train_once():
         nlp = make_nlp(**config_of("Transformer", name=bert))
@@ -363,6 +386,8 @@ def test_a_transformers_errors_name_their_cause(bert, tmp_path, monkeypatch):
         ({"name": str(tmp_path / "bare")}, "(?i)bare.*tokenizer"),
         ({"name": bert, "window": 3}, "window of at least 4"),
         ({"name": bert, "learn_rate_scale": -1.0}, "0 or more"),
+        ({"name": bert, "frozen_layers": -1}, "0 or more"),
+        ({"name": bert, "frozen_layers": 9}, "frozen_layers is 9, but .* has . layers"),
     ]:
         with pytest.raises(ValueError, match=message):
             started(make_nlp(**config_of("Transformer", **options)))

@@ -46,9 +46,9 @@ def add_vectors(nlp, width):
     return nlp
 
 
-def save_transformer(family, folder):
+def save_transformer(family, folder, layers=1):
     """A tiny model with its family's kind of tokeniser, and 24 positions."""
-    small = {"num_hidden_layers": 1, "num_attention_heads": 2, "hidden_size": 32}
+    small = {"num_hidden_layers": layers, "num_attention_heads": 2, "hidden_size": 32}
     small |= {"intermediate_size": 32, "max_position_embeddings": 24}
     special = ["[CLS]", "[PAD]", "[SEP]", "[UNK]", "<unk>"]
     if family == "roberta":
@@ -61,7 +61,7 @@ def save_transformer(family, folder):
         config = transformers.BertConfig(**small)
     else:
         backend = tokenizers.SentencePieceBPETokenizer()
-        config = transformers.T5Config(d_model=32, d_kv=8, d_ff=32, num_layers=1, num_heads=2)
+        config = transformers.T5Config(d_model=32, d_kv=8, d_ff=32, num_layers=layers, num_heads=2)
     if family != "bert":
         backend.train_from_iterator(TEXTS, min_frequency=1, special_tokens=special)
     backend.post_processor = tokenizers.processors.TemplateProcessing(

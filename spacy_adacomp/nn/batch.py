@@ -1,7 +1,7 @@
 """What the network is asked: sentences, and the same gathered into one batch."""
 
 import math
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import accumulate
@@ -121,3 +121,15 @@ class Batch:
     def position(self) -> Ints:
         """(words,) each word's place in its sentence."""
         return np.arange(len(self.words)) - self.offsets[self.sentence_of]
+
+
+def batches_by_length(lengths: Sequence[int], most: float) -> Iterator[list[int]]:
+    """Indices from the shortest to the longest, in batches of at most `most` with padding."""
+    batch: list[int] = []
+    for index in sorted(range(len(lengths)), key=lengths.__getitem__):
+        if batch and (len(batch) + 1) * lengths[index] > most:
+            yield batch
+            batch = []
+        batch.append(index)
+    if batch:
+        yield batch

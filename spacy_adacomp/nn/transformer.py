@@ -2,16 +2,20 @@
 
 import json
 import math
+from itertools import takewhile
 from typing import Any
 
 import numpy as np
 import torch
 from torch import Tensor, nn
 
-from .batch import Batch, Source
+from .batch import Batch, Source, batches_by_length
 from .encoders import Encoder
-from .pieces import PieceSplitter
+from .pieces import PieceSplitter, Windows
 from .tensors import from_bytes, send, take, to_bytes
+
+#: Pieces in one pass on a CPU, padding included. More would gain no speed.
+_CPU_PIECES = 1024
 
 
 class TransformerEncoder(Encoder):
@@ -25,13 +29,24 @@ class TransformerEncoder(Encoder):
         name: A model on the Hugging Face Hub, or a folder.
         window: The most pieces that it reads at once, unless its own limit is lower.
         learn_rate_scale: Its learning rate, as a share of the optimiser's. 0 freezes it.
+        frozen_layers: How many of its lowest layers do not train, nor then do its embeddings.
+            The backward pass stops above them.
     """
 
-    def __init__(self, *, name: str, window: int = 256, learn_rate_scale: float = 0.03) -> None:
+    def __init__(
+        self,
+        *,
+        name: str,
+        window: int = 256,
+        learn_rate_scale: float = 0.03,
+        frozen_layers: int = 0,
+    ) -> None:
         super().__init__()
         if not 0 <= learn_rate_scale < math.inf:
             raise ValueError(f"learn_rate_scale must be 0 or more, but got {learn_rate_scale}.")
-        self.name, self.window = name, window
+        if frozen_layers < 0:
+            raise ValueError(f"frozen_layers must be 0 or more, but got {frozen_layers}.")
+        self.name, self.window, self.frozen_layers = name, window, frozen_layers
         self.learn_rate_scale = learn_rate_scale
         self.model: Any = None
         self._description = b""
@@ -87,19 +102,44 @@ class TransformerEncoder(Encoder):
         model = transformers.AutoModel.from_config(config, trust_remote_code=False)
         self.model = _encoding_half(model).float().train(self.training)
         self.model.requires_grad_(self.learn_rate_scale > 0)
+        if self.frozen_layers:
+            self._freeze_lowest_layers()
         self.width = config.hidden_size + self.model.get_input_embeddings().embedding_dim
         self._description = data
+
+    def _freeze_lowest_layers(self) -> None:
+        stacks = (module for module in self.model.modules() if isinstance(module, nn.ModuleList))
+        layers = next(stacks, nn.ModuleList())
+        if self.frozen_layers >= len(layers):
+            raise ValueError(
+                f"frozen_layers is {self.frozen_layers}, but {self.name!r} has {len(layers)} "
+                "layers. To freeze them all, set learn_rate_scale to 0."
+            )
+        first = next(layers[self.frozen_layers].parameters())
+        for parameter in takewhile(lambda each: each is not first, self.model.parameters()):
+            parameter.requires_grad_(False)
 
     def forward(self, batch: Batch) -> Tensor:
         windows = self.splitter(batch)
         table = self.model.get_input_embeddings().weight
-        ids, mask = (send(array, table.device) for array in (windows.ids, windows.mask))
-        states = self.model(input_ids=ids, attention_mask=mask)[0].flatten(0, 1)
+        states = self._read(windows, table.device).flatten(0, 1)
         alone = take(table, windows.ids.ravel()[windows.places])
         pieces = torch.cat([_standard(take(states, windows.places)), _standard(alone)], dim=1)
         owners = send(np.repeat(np.arange(len(batch.words)), windows.counts), table.device)
         sums = pieces.new_zeros(len(batch.words), self.width).index_add(0, owners, pieces)
         return sums / send(windows.counts, table.device).unsqueeze(1)
+
+    def _read(self, windows: Windows, device: torch.device) -> Tensor:
+        """(windows, longest, width). A CPU pays for padding, so it reads like lengths together."""
+        lengths = windows.mask.sum(axis=1).tolist()
+        groups = list(batches_by_length(lengths, _CPU_PIECES if device.type == "cpu" else math.inf))
+        parts = []
+        for rows in groups:
+            longest = lengths[rows[-1]]
+            ids, mask = (send(a[rows, :longest], device) for a in (windows.ids, windows.mask))
+            states = self.model(input_ids=ids, attention_mask=mask)[0]
+            parts.append(nn.functional.pad(states, (0, 0, 0, max(lengths) - longest)))
+        return take(torch.cat(parts), np.concatenate(groups).argsort())
 
 
 def _standard(vectors: Tensor) -> Tensor:

@@ -4,6 +4,7 @@ import random
 from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Sequence
+from functools import cache
 from itertools import accumulate
 from statistics import fmean
 from typing import NamedTuple
@@ -114,9 +115,10 @@ class _Alignment:
         sentences = [(layout, *extent) for extent in ranges]
         self.plans = make_plans(sentences, task.inventory, task.settings, given)
 
-        def pieces(extent: tuple[int, int] | None) -> list[tuple[int, int, int]]:
-            """A range of the Doc's words, cut at its sentences."""
-            if extent is None:
+        @cache  # a node may have a bracket and several labels
+        def pieces(start_char: int, end_char: int) -> list[tuple[int, int, int]]:
+            """The words of exactly these characters, cut at the sentences."""
+            if (extent := layout.exactly(start_char, end_char)) is None:
                 return []
             at = bisect_right(ranges, (extent[0], len(layout.words))) - 1
             found = []
@@ -127,22 +129,19 @@ class _Alignment:
             return found
 
         for start_char, end_char, _ in brackets:
-            for index, start, end in pieces(layout.exactly(start_char, end_char)):
+            for index, start, end in pieces(start_char, end_char):
                 self.brackets.setdefault(index, []).append((start, end))
                 self.plans[index].sentence.idiom_rank = Rank.IDIOM
         for use in gold_uses(reference) if task.uses else ():
-            found = pieces(layout.exactly(use.span.start_char, use.span.end_char))
+            found = pieces(use.span.start_char, use.span.end_char)
             if len(found) == 1 and found[0][2] - found[0][1] > 1:
                 self._add_use(*found[0], use)
-        labels = []
-        for gold in gold_labels(reference):
-            extent = layout.exactly(gold.start_char, gold.end_char)
-            if found := pieces(extent):
-                labels.append(
-                    Label(
-                        found, self._classes(gold.labels), gold.weight, extent == (0, ranges[-1][1])
-                    )
-                )
+        whole = [(index, 0, end - start) for index, (start, end) in enumerate(ranges)]
+        labels = [
+            Label(found, self._classes(names), weight, found == whole)
+            for start_char, end_char, names, weight in gold_labels(reference)
+            if (found := pieces(start_char, end_char))
+        ]
         self._add_labels(labels)
         return labels
 

@@ -7,7 +7,7 @@ from itertools import groupby
 
 from spacy.tokens import Span
 
-from ..nn.batch import Candidate, Sentence
+from ..nn.batch import Candidate, Sentence, batches_by_length
 from ..parsers.protocol import Parser
 from ..text.inventory import Idiom, Inventory
 from ..text.layout import Layout
@@ -189,13 +189,4 @@ def _add_matches(plan: Plan, inventory: Inventory) -> None:
 
 
 def by_length(plans: Sequence[Plan]) -> Iterator[list[int]]:
-    """Indices in batches of like length, so that a long sentence pads no short one."""
-    lengths = [len(plan.sentence.words) for plan in plans]
-    batch: list[int] = []
-    for index in sorted(range(len(plans)), key=lengths.__getitem__):
-        if batch and (len(batch) + 1) * lengths[index] > BATCH_WORDS:
-            yield batch
-            batch = []
-        batch.append(index)
-    if batch:
-        yield batch
+    return batches_by_length([len(plan.sentence.words) for plan in plans], BATCH_WORDS)

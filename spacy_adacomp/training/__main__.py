@@ -64,6 +64,7 @@ def teach(
     output: Path,
     written: Path | None = None,
     word_table: Path | None = None,
+    longest_use: int | None = None,
     gpu_id: int = -1,
 ) -> None:
     """Have a pipeline label every training text. It resumes, and processes can share the work."""
@@ -72,7 +73,7 @@ def teach(
     corpus, _ = build_corpus(data, own, "random", _written(written))
     for name, samples in gather(corpus, data, word_table, _suite_texts()).items():
         print(f"{name:<12} {len(samples)} texts", flush=True)
-        write_lessons(nlp, pipe, samples, output / name, output.with_suffix(".locks"))
+        write_lessons(nlp, pipe, samples, output / name, output.with_suffix(".locks"), longest_use)
 
 
 @app.command()

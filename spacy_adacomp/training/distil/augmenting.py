@@ -24,13 +24,18 @@ _SWAP_RATE = 0.3
 _CLAUSE_WORDS = range(3, 14)
 
 
-def find_neighbours(texts: Collection[str], word_table: Path) -> dict[str, list[str]]:
-    """For each content word that the table lists. Opposites are near too, and are as welcome."""
-    state = safetensors.torch.load_file(word_table)
+def read_word_table(path: Path) -> tuple[WordTable, list[str]]:
+    """The table, and its content words from the commonest."""
+    state = safetensors.torch.load_file(path)
     table = WordTable(width=state["codes"].shape[1] * state["centroids"].shape[1])
     table.load_state_dict(state)
     listed = to_bytes(table.spellings).decode().split("\n")
-    listed = [word for word in listed if _WORD.fullmatch(word) and word not in FUNCTION_WORDS]
+    return table, [word for word in listed if _WORD.fullmatch(word) and word not in FUNCTION_WORDS]
+
+
+def find_neighbours(texts: Collection[str], word_table: Path) -> dict[str, list[str]]:
+    """For each content word that the table lists. Opposites are near too, and are as welcome."""
+    table, listed = read_word_table(word_table)
     words = sorted({word.lower() for text in texts for word in _WORD.findall(text)} & set(listed))
     if not words:
         return {}

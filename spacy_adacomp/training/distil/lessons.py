@@ -8,13 +8,15 @@ from spacy.language import Language
 from spacy.tokens import Doc
 
 from ...pipeline.component import AdaComp
-from ...pipeline.gold import FIGURATIVE, LITERAL
+from ...pipeline.gold import EITHER, FIGURATIVE, LITERAL
 from ...pipeline.view import View
 from ..predictions import annotate
 from ..samples import LABEL_VALUES, Labelled, Sample, Use
 
 #: A label that the teacher finds less likely than this is left out.
 _LEAST = 0.02
+#: The teacher misread a text if it gives the gold label less than this.
+_MISREAD = 0.25
 
 
 class Lesson(NamedTuple):
@@ -48,15 +50,29 @@ class Lesson(NamedTuple):
         return Sample(self.text, labels, brackets, uses, has_sentences=not self.is_one_sentence)
 
 
-def teach(nlp: Language, teacher: AdaComp, samples: Sequence[Sample]) -> list[Lesson]:
-    """A sample keeps its own tree, if it has one. Those with no words are left out."""
+def teach(
+    nlp: Language, teacher: AdaComp, samples: Sequence[Sample], longest_use: int | None = None
+) -> list[Lesson]:
+    """A sample keeps its own tree, if it has one. Those with no words are left out.
+
+    Args:
+        longest_use: A text with a labelled use of an idiom and more words than this is not
+            shown to the teacher, and has its gold alone.
+    """
     if teacher.state.labels != list(LABEL_VALUES):
         raise ValueError(
             f"A teacher needs the labels {list(LABEL_VALUES)}, but has {teacher.state.labels}."
         )
     lessons: list[Lesson] = []
+    shown = []
+    for sample in samples:
+        is_long = longest_use is not None and len(sample.text.split()) > longest_use
+        if is_long and sample.uses and not sample.brackets:
+            lessons.append(Lesson(sample.text, b"", b"", sample.labels, sample.uses, False))
+        else:
+            shown.append(sample)
     for has_tree in True, False:
-        group = [sample for sample in samples if bool(sample.brackets) == has_tree]
+        group = [sample for sample in shown if bool(sample.brackets) == has_tree]
         references = [sample.to_doc(nlp) for sample in group]
         examples = annotate(nlp, teacher, references, gold_trees=has_tree)
         for sample, example in zip(group, examples, strict=True):
@@ -72,6 +88,14 @@ def _lesson(sample: Sample, doc: Doc, prefix: str) -> Iterator[Lesson]:
     probs = np.concatenate([record.probs[: record.n_nodes] for record in view.records])
     probs = np.where(probs < _LEAST, 0, probs)
     probs /= probs.sum(axis=1, keepdims=True)
+
+    if len(sample.labels) == 1 and not sample.brackets:
+        start, end, label, weight = sample.labels[0]
+        gold = np.isin(list(LABEL_VALUES), label.split(EITHER))
+        at_root = probs[(nodes == (start, end)).all(axis=1)] @ gold
+        # The large phrases of a sentence that it misread would teach against the gold.
+        if weight == 1 and (at_root < _MISREAD).any():
+            probs[2 * np.diff(nodes).ravel() > end - start] = 0
 
     verdicts = [
         Use(*r.bounds[row], FIGURATIVE if accepted else LITERAL, name, r.alphas[row])

@@ -24,7 +24,12 @@ _LIST_FILE = "shards.json"
 
 
 def write_lessons(
-    nlp: Language, teacher: AdaComp, samples: Sequence[Sample], folder: Path, locks: Path
+    nlp: Language,
+    teacher: AdaComp,
+    samples: Sequence[Sample],
+    folder: Path,
+    locks: Path,
+    longest_use: int | None = None,
 ) -> None:
     """Teach what the folder lacks. Several processes may share the work.
 
@@ -34,7 +39,8 @@ def write_lessons(
         each.mkdir(parents=True, exist_ok=True)
     shards = {}
     for shard in minibatch(samples, _SHARD):
-        digest = hashlib.sha256(f"{teacher.state.shim.fingerprint} {shard}".encode()).hexdigest()
+        content = f"{teacher.state.shim.fingerprint} {longest_use} {shard}"
+        digest = hashlib.sha256(content.encode()).hexdigest()
         shards[folder / f"{digest[:16]}.msgpack"] = shard
     write_json(folder / _LIST_FILE, [path.name for path in shards])
     for stale in set(folder.glob("*.msgpack")) - shards.keys():
@@ -44,7 +50,8 @@ def write_lessons(
             try:
                 with FileLock(locks / path.stem, timeout=timeout):
                     if not path.exists():
-                        write_files({path: srsly.msgpack_dumps(teach(nlp, teacher, shard))})
+                        lessons = teach(nlp, teacher, shard, longest_use)
+                        write_files({path: srsly.msgpack_dumps(lessons)})
             except Timeout:
                 continue
 

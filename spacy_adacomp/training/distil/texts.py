@@ -1,16 +1,19 @@
 """Everything that the teacher labels: the training sets, plain text, and texts made from them."""
 
 from collections.abc import Iterable
+from itertools import islice
 from pathlib import Path
 
 from ..convert import Corpus, held_out_texts
 from ..overlap import HeldOut
 from ..samples import Sample
 from ..sentence_sets import read_snippets
-from .augmenting import find_neighbours, join_clauses, swap_words
+from .augmenting import find_neighbours, join_clauses, read_word_table, swap_words
 
-#: The sets whose sentences mostly give an opinion.
-_OPINIONS = ("sst", "dynasent", "vader", "written")
+#: The public sets whose sentences mostly give an opinion.
+_OPINIONS = ("sst", "dynasent", "vader")
+#: The teacher rates this many words alone, and this many pairs of clauses.
+_WORDS, _PAIRS = 20_000, 4000
 
 
 def gather(
@@ -22,10 +25,12 @@ def gather(
     del sets["magpie-cropped"]  # the teacher reads the whole of each
     opinions = [sample.text for name in _OPINIONS for sample in sets.get(name, ())]
     neighbours = {} if word_table is None else find_neighbours(opinions, word_table)
+    written = [sample.text for sample in sets["written"]]
     plain = {
         "plots": read_snippets(data / "subj" / "plot.tok.gt9.5000"),
         "swapped": swap_words(opinions, neighbours),
-        "joined": join_clauses(opinions),
+        "joined": islice(join_clauses(opinions + written), _PAIRS),
+        "words": [] if word_table is None else read_word_table(word_table)[1][:_WORDS],
     }
     sets |= {name: list(map(Sample, texts)) for name, texts in plain.items()}
     return {name: [s for s in own if s.text not in held_out] for name, own in sets.items()}
