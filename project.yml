@@ -18,6 +18,10 @@ vars:
   transformer: "FacebookAI/roberta-base"
   # For `distill`: any pipeline with the five labels.
   teacher: "work/accurate/model"
+  # To save time on a CPU, the teacher reads only a share of these sets. "" has it read everything.
+  shares: >-
+    magpie=0.05 matches=0 rare-senses=0 masc=0 fragments=0 forms=0 uses=0.6 pie=0.5
+    vader=0.6 plots=0.3 written=0.5 swapped=0.8 joined=0.6
   # What those two workflows measure: dev, or test for the final figures.
   part: "dev"
   # For `bundle`.
@@ -172,8 +176,8 @@ commands:
   - name: evaluate-accurate
     help: "Measure that model on vars.part"
     script:
-      - "${vars.step} evaluate work/accurate/model ${vars.data} corpus/idioms work/corpus work/metrics/accurate-${vars.part}.json --part ${vars.part}"
-    deps: [work/accurate/model, work/corpus, corpus/idioms]
+      - "${vars.step} evaluate-briefly work/accurate/model work/corpus work/metrics/accurate-${vars.part}.json --part ${vars.part}"
+    deps: [work/accurate/model, work/corpus]
     outputs: ["work/metrics/accurate-${vars.part}.json"]
 
   - name: teach
@@ -181,7 +185,8 @@ commands:
     script:
       - >-
         ${vars.step} teach '${vars.teacher}' ${vars.data} corpus/idioms work/lessons
-        --written corpus/written --word-table work/word_table.safetensors --gpu-id ${vars.gpu}
+        --written corpus/written --word-table work/word_table.safetensors
+        --shares '${vars.shares}' --gpu-id ${vars.gpu}
     deps: [work/verified.json, work/word_table.safetensors]
     outputs: [work/lessons]
     no_skip: true

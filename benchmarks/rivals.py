@@ -1,7 +1,9 @@
 """The systems that the benchmarks compare. Each gives texts a sentiment from -1 to 1."""
 
+import hashlib
 import os
 from collections.abc import Callable
+from importlib.metadata import version
 from pathlib import Path
 from typing import NamedTuple
 
@@ -17,11 +19,13 @@ DISTILBERT = "distilbert/distilbert-base-uncased-finetuned-sst-2-english"
 class System(NamedTuple):
     score: Callable[[list[str]], list[float]]
     megabytes: float  # of its weights or its lexicon
+    version: str  # changes with its scores
 
 
 def from_pipeline(nlp: Language) -> System:
-    size = len(nlp.get_pipe("adacomp").to_bytes())
-    return System(lambda texts: [doc._.sentiment for doc in nlp.pipe(texts)], size / 1e6)
+    data = nlp.get_pipe("adacomp").to_bytes()
+    digest = hashlib.sha256(data).hexdigest()
+    return System(lambda texts: [d._.sentiment for d in nlp.pipe(texts)], len(data) / 1e6, digest)
 
 
 def load_distilbert() -> System:
@@ -39,14 +43,17 @@ def load_distilbert() -> System:
             scores[rows] = 2 * model(**batch).logits.softmax(dim=1)[:, 1] - 1
         return scores.tolist()
 
-    return System(score, sum(parameter.nbytes for parameter in model.parameters()) / 1e6)
+    size = sum(parameter.nbytes for parameter in model.parameters())
+    return System(score, size / 1e6, DISTILBERT)
 
 
 def load_vader() -> System:
     analyzer = vader.SentimentIntensityAnalyzer()
     size = sum(path.stat().st_size for path in Path(vader.__file__).parent.glob("*.txt"))
     return System(
-        lambda texts: [analyzer.polarity_scores(t)["compound"] for t in texts], size / 1e6
+        lambda texts: [analyzer.polarity_scores(t)["compound"] for t in texts],
+        size / 1e6,
+        f"VADER {version('vaderSentiment')}",
     )
 
 
@@ -58,7 +65,11 @@ def load_textblob() -> System:
     nlp = spacy.blank("en")
     nlp.add_pipe("spacytextblob")
     size = Path(textblob.en.__file__).with_name("en-sentiment.xml").stat().st_size
-    return System(lambda texts: [doc._.blob.polarity for doc in nlp.pipe(texts)], size / 1e6)
+    return System(
+        lambda texts: [doc._.blob.polarity for doc in nlp.pipe(texts)],
+        size / 1e6,
+        f"TextBlob {version('textblob')}",
+    )
 
 
 def load_rivals() -> dict[str, System]:

@@ -51,6 +51,17 @@ def test_each_measure_of_scaling_is_reported(load, capsys):
     assert len(capsys.readouterr().out.splitlines()) == 1 + len(measures)
 
 
+def test_cached_scores_belong_to_a_version_and_its_texts(load, tmp_path):
+    accuracy = load("accuracy")
+
+    def scores(value, version, texts):
+        system = accuracy.System(lambda texts: [value] * len(texts), 0, version)
+        return accuracy.scores(system, tmp_path / "cache", texts)
+
+    assert scores(1, "a", ["x"]) == scores(2, "a", ["x"]) == [1]
+    assert scores(2, "b", ["x"]) == scores(2, "a", ["y"]) == [2]
+
+
 def test_the_accuracy_table(load, capsys, monkeypatch):
     accuracy = load("accuracy")
     cases = accuracy.read_suite(accuracy.SUITE, "dev")

@@ -21,7 +21,7 @@ from spacy_adacomp.training.distil import shards
 from spacy_adacomp.training.distil.augmenting import find_neighbours, join_clauses, swap_words
 from spacy_adacomp.training.distil.lessons import teach
 from spacy_adacomp.training.distil.respelling import read_groups, respell, swap_people
-from spacy_adacomp.training.distil.texts import gather
+from spacy_adacomp.training.distil.texts import gather, read_shares
 from spacy_adacomp.training.metrics import calibration_error
 from spacy_adacomp.training.samples import LABEL_VALUES, Labelled, Sample, Use
 from spacy_adacomp.training.sentence_sets import read_written
@@ -99,13 +99,20 @@ def test_no_large_phrase_is_taught_where_the_teacher_misread_the_sentence(teache
     assert misread.keys() == {phrase for phrase in read if 2 * len(phrase) <= len(text)}
 
 
-def test_a_long_text_with_a_use_can_keep_its_gold_alone(teacher):
-    long = Sample(TEXT, uses=[Use(*IDIOM, "figurative", "hit the roof")]).label("negative")
-    short = Sample("Mum hit the roof.", uses=[Use(4, 16, "figurative", "hit the roof")])
-    kept, *taught = teach(*teacher, [Sample(TEXT), long, short], longest_use=4)
-    sample = kept.to_sample(0.5)
-    assert (sample.labels, sample.brackets, sample.uses) == (long.labels, [], long.uses)
-    assert [bool(lesson.nodes) for lesson in taught] == [True, True]
+def test_texts_outside_the_teachers_share_keep_their_gold_alone(teacher):
+    gold = Sample(TEXT, uses=[Use(*IDIOM, "figurative", "hit the roof")]).label("negative")
+    gold.brackets = [(0, 8, "")]
+    samples = [gold, Sample("Two."), Sample("Three."), Sample("Four.")]
+    kept, *taught = teach(*teacher, samples, share=0.5)
+    assert kept.to_sample(0.5) == gold
+    assert [lesson.text for lesson in taught if lesson.nodes] == ["Two.", "Four."]
+
+
+def test_shares_are_checked():
+    assert read_shares(" a=.5 b=0", "abc") == {"a": 0.5, "b": 0, "c": 1}
+    for bad in "d=1", "a=2", "a", "a=nan":
+        with pytest.raises(ValueError, match=f"but got '{bad}'"):
+            read_shares(bad, "abc")
 
 
 def test_no_bracket_crosses_a_gold_idiom_that_the_teacher_missed(teacher):

@@ -34,6 +34,11 @@ def test_the_smoke_workflow(tmp_path):
     subprocess.run(command, cwd=tmp_path, check=True, env=os.environ | {"PATH": path})
     figures = json.loads((tmp_path / "work/smoke/test.json").read_text())
     assert figures["sst"]["bracket_f"] > 50
+    smoke = tmp_path / "work/smoke"
+    steps.evaluate_briefly(smoke / "model", smoke / "corpus", smoke / "brief.json")
+    del figures["magpie"]["raw_text"]
+    brief = json.loads((smoke / "brief.json").read_text())
+    assert brief == {name: figures[name] for name in ("sst", "magpie")}
     nlp = spacy.load(next(tmp_path.glob("packages/*/en_smoke/en_smoke-*")))
     assert nlp("The soup was wonderful.")._.sentiment > nlp("The lift smells awful.")._.sentiment
 

@@ -4,6 +4,7 @@ import json
 import shutil
 import sys
 from pathlib import Path
+from typing import Annotated
 
 import spacy
 import srsly
@@ -17,7 +18,7 @@ from ..pipeline.state import BUNDLED, WEIGHTS_FILE
 from . import adaptation, behaviour, evaluation, probes, sources
 from .convert import build_corpus, write_corpus
 from .distil.shards import write_lessons
-from .distil.texts import gather
+from .distil.texts import gather, read_shares
 from .idiom_forms import majority_ratings
 from .mixed_corpus import read_examples
 from .overlap import HeldOut
@@ -64,16 +65,17 @@ def teach(
     output: Path,
     written: Path | None = None,
     word_table: Path | None = None,
-    longest_use: int | None = None,
+    shares: Annotated[str, typer.Option(help="As in 'magpie=0.1 written=0.5'. Others: 1.")] = "",
     gpu_id: int = -1,
 ) -> None:
     """Have a pipeline label every training text. It resumes, and processes can share the work."""
     setup_gpu(gpu_id, silent=True)
     nlp, pipe = load_pipeline(teacher)
     corpus, _ = build_corpus(data, own, "random", _written(written))
-    for name, samples in gather(corpus, data, word_table, _suite_texts()).items():
-        print(f"{name:<12} {len(samples)} texts", flush=True)
-        write_lessons(nlp, pipe, samples, output / name, output.with_suffix(".locks"), longest_use)
+    sets = gather(corpus, data, word_table, _suite_texts())
+    for name, share in read_shares(shares, sets).items():
+        print(f"{name:<12} {len(sets[name])} texts", flush=True)
+        write_lessons(nlp, pipe, sets[name], output / name, output.with_suffix(".locks"), share)
 
 
 @app.command()
@@ -124,6 +126,19 @@ def evaluate(
 
     _report(figures, output)
     srsly.write_jsonl(output.with_suffix(".finds.jsonl"), [find._asdict() for find in finds])
+
+
+@app.command()
+def evaluate_briefly(pipeline: Path, corpus: Path, output: Path, part: str = "test") -> None:
+    """Measure a slow pipeline on SST, and on MAGPIE with the span given."""
+    nlp = spacy.load(pipeline)
+    sst, uses = (read_examples(nlp, corpus / part / f"{name}.spacy") for name in ("sst", "magpie"))
+    usual = evaluation.usual_senses(corpus / "train/magpie.spacy")
+    figures = {
+        "sst": evaluation.score_treebank(nlp, sst),
+        "magpie": evaluation.score_uses(nlp, uses, usual, from_raw_text=False),
+    }
+    _report(figures, output)
 
 
 @app.command()

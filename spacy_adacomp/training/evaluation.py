@@ -29,27 +29,22 @@ def component(nlp: Language) -> Any:
 
 
 def score_treebank(nlp: Language, examples: list[Example]) -> Figures:
-    scores = nlp.evaluate(examples)
-    names = {
-        "root": "sentiment_acc",
-        "root_binary": "sentiment_binary_acc",
-        "bracket_f": "bracket_f",
+    """From raw text, but for the accuracy on every node, which needs the gold trees."""
+    references = [example.reference for example in examples]
+    docs = list(nlp.pipe(reference.text for reference in references))
+    raw = score_examples(list(map(Example, docs, references)))
+    given = score_examples(annotate(nlp, component(nlp), references, gold_trees=True))
+    shares = {
+        "root": raw["sentiment_acc"],
+        "root_binary": raw["sentiment_binary_acc"],
+        "bracket_f": raw["bracket_f"],
+        "all_nodes": given["phrase_acc"],
     }
-    return {name: round(100 * scores[key], 1) for name, key in names.items()}
-
-
-def score_nodes(nlp: Language, examples: list[Example]) -> Figures:
-    """Accuracy on every node of the gold trees, and calibration at the roots of raw text."""
-    given = annotate(nlp, component(nlp), [eg.reference for eg in examples], gold_trees=True)
-    confidences, right = [], []
-    for example, doc in zip(examples, nlp.pipe(eg.text for eg in examples), strict=True):
-        root = max(example.reference.spans[SENTIMENT_KEY], key=len)
-        confidences.append(max(doc._.sentiment_probs.values()))
-        right.append(doc._.sentiment_label == root.label_)
-    return {
-        "all_nodes": round(100 * score_examples(given)["phrase_acc"], 1),
-        "root_calibration_error": calibration_error(confidences, right),
-    }
+    roots = (max(reference.spans[SENTIMENT_KEY], key=len) for reference in references)
+    right = [doc._.sentiment_label == root.label_ for doc, root in zip(docs, roots, strict=True)]
+    confidences = [max(doc._.sentiment_probs.values()) for doc in docs]
+    figures = {name: round(100 * share, 1) for name, share in shares.items()}
+    return figures | {"root_calibration_error": calibration_error(confidences, right)}
 
 
 def _polarity(doc: Doc) -> str:
@@ -98,13 +93,13 @@ def usual_senses(corpus: Path) -> dict[str, bool]:
     return {idiom: count[True] >= count[False] for idiom, count in counts.items()}
 
 
-def score_uses(nlp: Language, examples: list[Example], usual: dict[str, bool]) -> Figures:
+def score_uses(
+    nlp: Language, examples: list[Example], usual: dict[str, bool], *, from_raw_text: bool = True
+) -> Figures:
     pipe = component(nlp)
     uses = [example.reference.spans[USES_KEY][0] for example in examples]
     gold = [use.label_ == FIGURATIVE for use in uses]
     given = [a >= pipe.settings.idiom_threshold for a in judge(pipe.model, pipe.state, uses)]
-    docs = nlp.pipe(example.text for example in examples)
-    raw = [any(overlaps(use, s) for s in doc._.idioms) for use, doc in zip(uses, docs, strict=True)]
     guesses = [usual.get(use.id_, True) for use in uses]
     unusual = [a != b for a, b in zip(gold, guesses, strict=True)]
 
@@ -117,7 +112,11 @@ def score_uses(nlp: Language, examples: list[Example], usual: dict[str, bool]) -
             "less_usual_sense": percent(found == truth for found, truth, odd in rows if odd),
         }
 
-    return {"span_given": measure(given), "raw_text": measure(raw), "usual_sense": measure(guesses)}
+    figures = {"span_given": measure(given), "usual_sense": measure(guesses)}
+    if from_raw_text:
+        pairs = zip(uses, nlp.pipe(example.text for example in examples), strict=True)
+        figures["raw_text"] = measure([any(overlaps(u, s) for s in d._.idioms) for u, d in pairs])
+    return figures
 
 
 def evaluate(
@@ -126,9 +125,8 @@ def evaluate(
     def read(name: str) -> list[Example]:
         return read_examples(nlp, corpus / part / f"{name}.spacy")
 
-    sst = read("sst")
     return {
-        "sst": score_treebank(nlp, sst) | score_nodes(nlp, sst),
+        "sst": score_treebank(nlp, read("sst")),
         "dynasent": score_polarity(nlp, read("dynasent")),
         "idioment": score_idioment(nlp, read("idioment"), ratings),
         "magpie": score_uses(nlp, read("magpie"), usual),

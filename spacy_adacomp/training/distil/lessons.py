@@ -1,9 +1,10 @@
 """A text with a teacher's answers, in a form that is small in memory and quick to read."""
 
 from collections.abc import Iterator, Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 from spacy.language import Language
 from spacy.tokens import Doc
 
@@ -51,13 +52,13 @@ class Lesson(NamedTuple):
 
 
 def teach(
-    nlp: Language, teacher: AdaComp, samples: Sequence[Sample], longest_use: int | None = None
+    nlp: Language, teacher: AdaComp, samples: Sequence[Sample], share: float = 1.0
 ) -> list[Lesson]:
     """A sample keeps its own tree, if it has one. Those with no words are left out.
 
     Args:
-        longest_use: A text with a labelled use of an idiom and more words than this is not
-            shown to the teacher, and has its gold alone.
+        share: How many of the samples the teacher reads, evenly spread. The others keep
+            their gold alone, or are left out if they have none.
     """
     if teacher.state.labels != list(LABEL_VALUES):
         raise ValueError(
@@ -65,12 +66,13 @@ def teach(
         )
     lessons: list[Lesson] = []
     shown = []
-    for sample in samples:
-        is_long = longest_use is not None and len(sample.text.split()) > longest_use
-        if is_long and sample.uses and not sample.brackets:
-            lessons.append(Lesson(sample.text, b"", b"", sample.labels, sample.uses, False))
-        else:
+    for number, sample in enumerate(samples):
+        if int(share * (number + 1)) > int(share * number):
             shown.append(sample)
+        elif sample.labels or sample.brackets or sample.uses:
+            nodes = np.array([bracket[:2] for bracket in sample.brackets])
+            probs = np.zeros((len(nodes), len(LABEL_VALUES)))
+            lessons.append(_pack(sample, nodes, probs, sample.uses))
     for has_tree in True, False:
         group = [sample for sample in shown if bool(sample.brackets) == has_tree]
         references = [sample.to_doc(nlp) for sample in group]
@@ -116,8 +118,12 @@ def _lesson(sample: Sample, doc: Doc, prefix: str) -> Iterator[Lesson]:
     # A match may have lost only to a longer one, which does not make it literal.
     verdicts = [v for v in verdicts if v in accepted or not any(_overlap(v, a) for a in accepted)]
     uses = sample.uses + [v for v in verdicts if not any(_overlap(v, u) for u in sample.uses)]
+    yield _pack(sample, nodes, probs, uses)
+
+
+def _pack(sample: Sample, nodes: NDArray[Any], probs: NDArray[Any], uses: list[Use]) -> Lesson:
     arrays = nodes.astype("<i4").tobytes(), probs.astype("<f2").tobytes()
-    yield Lesson(sample.text, *arrays, sample.labels, uses, bool(sample.brackets))
+    return Lesson(sample.text, *arrays, sample.labels, uses, bool(sample.brackets))
 
 
 def _overlap(first: Use, second: Use) -> bool:

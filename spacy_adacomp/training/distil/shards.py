@@ -29,7 +29,7 @@ def write_lessons(
     samples: Sequence[Sample],
     folder: Path,
     locks: Path,
-    longest_use: int | None = None,
+    share: float = 1.0,
 ) -> None:
     """Teach what the folder lacks. Several processes may share the work.
 
@@ -39,7 +39,7 @@ def write_lessons(
         each.mkdir(parents=True, exist_ok=True)
     shards = {}
     for shard in minibatch(samples, _SHARD):
-        content = f"{teacher.state.shim.fingerprint} {longest_use} {shard}"
+        content = f"{teacher.state.shim.fingerprint} {share} {shard}"
         digest = hashlib.sha256(content.encode()).hexdigest()
         shards[folder / f"{digest[:16]}.msgpack"] = shard
     write_json(folder / _LIST_FILE, [path.name for path in shards])
@@ -50,7 +50,7 @@ def write_lessons(
             try:
                 with FileLock(locks / path.stem, timeout=timeout):
                     if not path.exists():
-                        lessons = teach(nlp, teacher, shard, longest_use)
+                        lessons = teach(nlp, teacher, shard, share)
                         write_files({path: srsly.msgpack_dumps(lessons)})
             except Timeout:
                 continue

@@ -1,6 +1,7 @@
 """Everything that the teacher labels: the training sets, plain text, and texts made from them."""
 
-from collections.abc import Iterable
+import re
+from collections.abc import Collection, Iterable
 from itertools import islice
 from pathlib import Path
 
@@ -34,3 +35,17 @@ def gather(
     }
     sets |= {name: list(map(Sample, texts)) for name, texts in plain.items()}
     return {name: [s for s in own if s.text not in held_out] for name, own in sets.items()}
+
+
+def read_shares(text: str, names: Collection[str]) -> dict[str, float]:
+    """Each set's share of texts for the teacher, from `NAME=SHARE ...`. The default is 1."""
+    shares = dict.fromkeys(names, 1.0)
+    for entry in text.split():
+        name, _, number = entry.partition("=")
+        if name not in shares or not re.fullmatch(r"[01]|0?\.\d+|1\.0+", number):
+            raise ValueError(
+                f"Expected NAME=SHARE, with one of {list(shares)} and a number from 0 to 1, "
+                f"but got {entry!r}."
+            )
+        shares[name] = float(number)
+    return shares
