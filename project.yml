@@ -1,6 +1,6 @@
 title: "spacy_adacomp"
 description: >
-  Trains, measures and packages the bundled English model. Set a variable with
+  Trains, measures and packages the English models. Set a variable with
   `spacy project run all . --vars.gpu 0`: the dot is needed.
 
 vars:
@@ -25,7 +25,7 @@ vars:
   # What those two workflows measure: dev, or test for the final figures.
   part: "dev"
   # For `bundle`.
-  model: "work/model"
+  model: "work/distilled/model"
   # For `finetune`: any file that `adacomp convert` reads, and its two columns.
   file: "work/editorials/first-half.csv"
   text_column: "text"
@@ -126,11 +126,11 @@ commands:
     script:
       # A line that ends with a variable would be joined to one that starts with another.
       - >-
-        python -m spacy train configs/bundled.cfg --gpu-id ${vars.gpu} --system.seed ${vars.seed}
+        python -m spacy train configs/supervised.cfg --gpu-id ${vars.gpu} --system.seed ${vars.seed}
         --components.adacomp.mixed_precision ${vars.mixed_precision} --output work/training
       - "${vars.step} export work/training/model-best work/model"
     deps:
-      - configs/bundled.cfg
+      - configs/supervised.cfg
       - work/corpus
       - work/word_table.safetensors
       - spacy_adacomp_factory.py
@@ -245,11 +245,11 @@ commands:
     script:
       - >-
         adacomp train work/unseen/corpus work/unseen/training --gpu-id ${vars.gpu} --system.seed ${vars.seed}
-        --components.adacomp.mixed_precision ${vars.mixed_precision} --config configs/bundled.cfg
+        --components.adacomp.mixed_precision ${vars.mixed_precision} --config configs/supervised.cfg
         --training.max_steps 3000 --corpora.train.repeats.rare-senses 0 --corpora.train.repeats.sst 0.5
         --components.adacomp.model.switch.memory.forgetting 0.8
     deps:
-      - configs/bundled.cfg
+      - configs/supervised.cfg
       - work/unseen/corpus
       - work/word_table.safetensors
       - spacy_adacomp_factory.py
@@ -312,12 +312,12 @@ commands:
     script:
       - "${vars.step} convert corpus/smoke corpus/smoke/own work/smoke/corpus"
       - >-
-        python -m spacy train configs/bundled.cfg --output work/smoke/training --gpu-id ${vars.gpu}
+        python -m spacy train configs/supervised.cfg --output work/smoke/training --gpu-id ${vars.gpu}
         --paths.corpus work/smoke/corpus --paths.word_table null
         --training.max_steps 60 --training.eval_frequency 30 --training.batcher.size 200
         --training.optimizer.learn_rate.warmup_steps 5
       - "${vars.step} export work/smoke/training/model-last work/smoke/model"
-    deps: [corpus/smoke, configs/bundled.cfg]
+    deps: [corpus/smoke, configs/supervised.cfg]
     outputs: [work/smoke/model]
     no_skip: true
 

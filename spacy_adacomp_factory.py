@@ -20,12 +20,12 @@ BUNDLED_ARCHITECTURE = """
 
 [model.encoder]
 @architectures = "spacy_adacomp.BiLSTMEncoder.v1"
-hidden_width = 160
+hidden_width = 96
 depth = 2
 
 [model.encoder.embedding]
 @architectures = "spacy_adacomp.WordEmbedding.v1"
-width = 192
+width = 160
 vector_width = 300
 hash_rows = 24000
 hash_width = 48
@@ -33,33 +33,33 @@ word_dropout = 0.12
 
 [model.cell]
 @architectures = "spacy_adacomp.TreeLSTM.v1"
-input_width = 512
-hidden_width = 128
+input_width = 352
+hidden_width = 96
 
 [model.cell.update]
 @architectures = "spacy_adacomp.Pool.v1"
-width = 128
+width = 96
 size = 4
 beta = 2.0
 
 [model.switch]
 @architectures = "spacy_adacomp.Switch.v1"
-hidden_width = 128
+hidden_width = 96
 switch_width = 64
 max_length = 5
 supervised = true
 
 [model.switch.memory]
 @architectures = "spacy_adacomp.IdiomMemory.v1"
-input_width = 512
-hidden_width = 128
+input_width = 352
+hidden_width = 96
 switch_width = 64
 vector_width = 32
 forgetting = 0.2
 
 [model.bracketer]
 @architectures = "spacy_adacomp.SpanScorer.v1"
-input_width = 512
+input_width = 352
 hidden_width = 96
 """
 

@@ -51,7 +51,7 @@ Task = tuple[Batch, Targets]
 def make_network() -> TreeNetwork:
     torch.manual_seed(0)
     embedding = WordEmbedding(
-        width=192, vector_width=300, hash_rows=24000, hash_width=48, word_dropout=0.05
+        width=160, vector_width=300, hash_rows=24000, hash_width=48, word_dropout=0.05
     )
     table = {
         "spellings": from_bytes("\n".join(WORDS).encode()),
@@ -59,14 +59,14 @@ def make_network() -> TreeNetwork:
         "centroids": torch.randn_like(embedding.table.centroids),
     }
     embedding.table.load_state_dict(table)
-    widths = {"hidden_width": 128, "switch_width": 64}
-    memory = IdiomMemory(input_width=512, vector_width=32, forgetting=0.2, **widths)
+    widths = {"hidden_width": 96, "switch_width": 64}
+    memory = IdiomMemory(input_width=352, vector_width=32, forgetting=0.2, **widths)
     memory.start([None, 0.5] * (N_IDIOMS // 2))
     network = TreeNetwork(
-        encoder=BiLSTMEncoder(embedding=embedding, hidden_width=160, depth=2),
-        cell=TreeLSTM(input_width=512, hidden_width=128, update=Pool(width=128, size=4, beta=2.0)),
+        encoder=BiLSTMEncoder(embedding=embedding, hidden_width=96, depth=2),
+        cell=TreeLSTM(input_width=352, hidden_width=96, update=Pool(width=96, size=4, beta=2.0)),
         switch=Switch(max_length=5, supervised=True, memory=memory, **widths),
-        bracketer=SpanScorer(input_width=512, hidden_width=96),
+        bracketer=SpanScorer(input_width=352, hidden_width=96),
     )
     network.classifier.start(len(VALUES))
     return network

@@ -100,12 +100,12 @@ def check_trained(nlp):
 def test_a_bilstm_of_another_width_needs_no_other_change():
     nlp = make_nlp(model={"encoder": {"hidden_width": 8}}, label_values=LABEL_VALUES)
     started(nlp)
-    assert encoder_of(nlp).width == 208
+    assert encoder_of(nlp).width == 160 + 2 * 8
     assert nlp("Good soup")._.sentiment_label in LABEL_VALUES
 
 
 def test_input_widths_that_disagree_are_named():
-    with pytest.raises(ValueError, match=r"cell has input_width=64, but the bracketer has .*512"):
+    with pytest.raises(ValueError, match=r"cell has input_width=64, but the bracketer has .*352"):
         make_nlp(model={"cell": {"input_width": 64}})
 
 
@@ -186,6 +186,8 @@ def test_the_gradient_that_reaches_a_tok2vec_is_right():
         return pipe.update(examples)["adacomp"] * sum(map(len, docs))
 
     loss(0)
+    # A direction with random signs could by chance be level, and then prove nothing.
+    steps = [np.copysign(*pair) for pair in zip(steps, gradients[0], strict=True)]
     slope = sum((gradient * step).sum() for gradient, step in zip(gradients[0], steps, strict=True))
     assert abs(slope) > 0.5
     assert (loss(0.003) - loss(-0.003)) / 0.006 == pytest.approx(slope, rel=0.02)

@@ -146,7 +146,7 @@ def test_prefix_and_label_values(nlp):
     doc = other(nlp("It was the last straw."))
     assert doc._.ada_sentiment == pytest.approx(3 + 2 * doc._.sentiment, abs=1e-4)
     assert list(doc.spans) == ["idioms", "ada_idioms"]
-    assert doc[:]._.ada_phrase_vector.shape == (128,)
+    assert doc[:]._.ada_phrase_vector.shape == (96,)
     assert to_dict(doc, prefix="ada_")["sentiment"] == doc._.ada_sentiment
 
 

@@ -80,7 +80,7 @@ def test_another_architecture_must_be_trained():
 
 
 def test_without_a_switch_or_pool_their_scores_are_none():
-    update = {"@architectures": "spacy_adacomp.Affine.v1", "width": 128}
+    update = {"@architectures": "spacy_adacomp.Affine.v1", "width": 96}
     nlp = make_nlp(model={"switch": None, "cell": {"update": update}})
     nlp.initialize(lambda: examples_of(nlp, read_sst(SMOKE / "sst/train.txt")))
     span = nlp("A fine film.")[:]
@@ -200,7 +200,7 @@ def test_a_frozen_component_needs_no_gold_and_stays_as_it_is(spacy_train, nlp):
 
 
 def test_spacy_debug_config(tmp_path, capsys):
-    run_spacy("init", "fill-config", ROOT / "configs" / "bundled.cfg", tmp_path / "filled.cfg")
+    run_spacy("init", "fill-config", ROOT / "configs" / "supervised.cfg", tmp_path / "filled.cfg")
     for config in FINETUNE_CONFIG, tmp_path / "filled.cfg":
         run_spacy("debug", "config", config)
         assert "Config is valid" in capsys.readouterr().out
