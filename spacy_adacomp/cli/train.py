@@ -38,6 +38,9 @@ def train(
         str, Option(metavar="VERSION", help="The version of that wheel.")
     ] = "1.0.0",
     gpu_id: GpuId = -1,
+    workers: Annotated[
+        int, Option(metavar="N", min=0, help="Processes that prepare the batches, to feed a GPU.")
+    ] = 0,
     code: Annotated[
         Path | None,
         Option(metavar="FILE", help="Python code that registers functions for the config."),
@@ -65,7 +68,7 @@ def train(
         written = load_config(path)
         overrides = corpus_paths(written, corpus_dir) | _overrides(written, context.args)
         nlp = init_nlp(load_config(path, overrides=overrides), use_gpu=gpu_id)
-        best = resumable.train(nlp, output_dir)
+        best = resumable.train(nlp, output_dir, workers)
     typer.echo(f"Saved the best pipeline to {best}")
     if package is not None:
         wheel = wheels.build_wheel(best, output_dir, package, package_version, code)

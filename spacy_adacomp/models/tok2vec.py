@@ -22,6 +22,8 @@ class Tok2VecEncoder(Encoder):
     network's Thinc model, whose forward function leaves the result in `source.vectors`.
     """
 
+    reads_docs = True
+
     def __init__(self, *, tok2vec: Model) -> None:
         super().__init__()
         # spaCy replaces a listener within its parent, so hold on to a parent.

@@ -30,6 +30,7 @@ class WordVectors(Encoder):
     ) -> None:
         super().__init__(width=width + tags * len(TAGS))
         self.from_vocab, self.noise, self.tags = pretrained, noise, tags
+        self.reads_docs = tags
         self.table = Table(width=width)
         self.dropout = nn.Dropout(0.0)
 

@@ -19,6 +19,8 @@ class Encoder(nn.Module):
 
     #: The learning rate of the `pretrained` part, as a share of the optimiser's.
     learn_rate_scale = 1.0
+    #: Whether it reads the Docs in a batch's `source`.
+    reads_docs = False
 
     def __init__(self, *, width: int = 0) -> None:
         super().__init__()

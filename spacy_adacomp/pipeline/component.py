@@ -12,18 +12,15 @@ from spacy.tokens import Doc, Span
 from spacy.training import Example, validate_examples
 from spacy.util import minibatch
 from spacy.vocab import Vocab
-from thinc.api import Model, Optimizer, set_dropout_rate
+from thinc.api import Model, Optimizer
 
 from ..models.architectures import skip_update
 from ..nn.batch import Source
-from ..nn.losses import compute_losses, in_batch
-from ..nn.sequences import SequenceLSTM
 from ..text.layout import Layout
-from . import annotation, extensions, gold, phrases, scores
-from .aligner import Task, align
+from . import annotation, extensions, gold, learning, phrases, scores
 from .record import Record, record_key, stored_keys
 from .relabeling import place_labels
-from .settings import LOSS_WEIGHTS, Settings
+from .settings import Settings
 from .span_group import AnchoredSpanGroup
 from .state import ModelState
 from .view import COMPOSERS, Piece, View
@@ -195,18 +192,7 @@ class AdaComp(TrainablePipe):
         examples = list(examples)
         validate_examples(examples, "AdaComp.update")
         state = self.state
-        network = state.shim.network
-        switch = network.switch if network.switch and network.switch.supervised else None
-        task = Task(
-            {label: number for number, label in enumerate(state.labels)},
-            state.values,
-            state.idioms.inventory,
-            self.settings,
-            uses=switch is not None,
-            stand_ins=network.memory is not None,
-        )
         with_gold = [example for example in examples if gold.has_gold(example.reference)]
-        aligned = align(with_gold, task)
         self._has_seen_gold |= bool(with_gold)
         if examples and not self._has_seen_gold:
             raise ValueError(
@@ -215,26 +201,10 @@ class AdaComp(TrainablePipe):
                 "`gold_preproc` and `max_length` erase spans. To leave it as it is, freeze it."
             )
         source = Source(self.vocab, [example.predicted for example in examples])
-        if aligned is None:
+        if (exercise := learning.prepare(state, with_gold, source)) is None:
             skip_update(self.model, source)
             return losses
-
-        set_dropout_rate(self.model, drop)
-        state.shim.set_dropout(drop)
-        state.shim.mixed_precision = self.settings.mixed_precision
-        batch = annotation.make_batch(aligned.plans, aligned.docs, source)
-        weights, targets = LOSS_WEIGHTS | self.settings.loss_weights, aligned.targets
-        if not weights["phrases"]:
-            targets.labels = targets.labels.of_whole_texts()
-        if isinstance(network.cell, SequenceLSTM):
-            batch.labelled = in_batch(batch, targets.labels.pieces)
-        output, backprop = self.model.begin_update(batch)
-        max_length = 0 if switch is None else switch.max_length
-        parts = compute_losses(batch, output, targets, state.values, max_length)
-        weighted = (weights[name] * part for name, part in parts.items())
-        loss = sum(weighted, output.logits.new_zeros(())) / len(batch.words)
-        backprop(loss)
-        losses[self.name] += loss.item()
+        losses[self.name] += learning.learn(self.model, state, exercise, drop)
         if sgd:
             self.finish_update(sgd)
         return losses

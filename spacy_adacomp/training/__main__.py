@@ -44,7 +44,7 @@ def convert(
     data: Path, own: Path, output: Path, magpie_split: str = "random", written: Path | None = None
 ) -> None:
     """Write the train, dev and test corpora, and the idiom inventory."""
-    corpus, forms = build_corpus(data, own, magpie_split, _written(written))
+    corpus, forms = build_corpus(data, own, magpie_split, *_written(written))
     write_corpus(corpus, forms, output)
     for name, parts in corpus.items():
         print(f"{name:<12}", ", ".join(f"{len(rows)} {part}" for part, rows in parts.items()))
@@ -66,13 +66,14 @@ def teach(
     written: Path | None = None,
     word_table: Path | None = None,
     shares: Annotated[str, typer.Option(help="As in 'magpie=0.1 written=0.5'. Others: 1.")] = "",
+    made: Annotated[int, typer.Option(min=0, help="Texts to swap, and to splice.")] = 16_000,
     gpu_id: int = -1,
 ) -> None:
     """Have a pipeline label every training text. It resumes, and processes can share the work."""
     setup_gpu(gpu_id, silent=True)
     nlp, pipe = load_pipeline(teacher)
-    corpus, _ = build_corpus(data, own, "random", _written(written))
-    sets = gather(corpus, data, word_table, _suite_texts())
+    corpus, _ = build_corpus(data, own, "random", *_written(written))
+    sets = gather(corpus, data, word_table, _suite_texts(), made)
     for name, share in read_shares(shares, sets).items():
         print(f"{name:<12} {len(sets[name])} texts", flush=True)
         write_lessons(nlp, pipe, sets[name], output / name, output.with_suffix(".locks"), share)
@@ -171,11 +172,13 @@ def _suite_texts() -> list[str]:
     return list(behaviour.suite_texts(SUITE)) if SUITE.is_dir() else []
 
 
-def _written(folder: Path | None) -> list[Sample]:
+def _written(folder: Path | None) -> list[list[Sample]]:
+    """The folder's texts, and then those of its `constructions` folder, if it has one."""
     if folder is None:
         return []
     held_out = HeldOut(_suite_texts())
-    return [sample for sample in read_written(folder) if sample.text not in held_out]
+    folders = [folder, *folder.glob("constructions")]
+    return [[s for s in read_written(each) if s.text not in held_out] for each in folders]
 
 
 def _report(figures: evaluation.Figures, output: Path) -> None:

@@ -25,7 +25,11 @@ _CROPPED_DEV = 1500
 
 
 def build_corpus(
-    data: Path, own: Path, magpie_split: str, written: Iterable[Sample] = ()
+    data: Path,
+    own: Path,
+    magpie_split: str,
+    written: Iterable[Sample] = (),
+    constructions: Iterable[Sample] = (),
 ) -> tuple[Corpus, list[Form]]:
     """Every set, with nothing in training that is held out; and the inventory.
 
@@ -33,6 +37,7 @@ def build_corpus(
         own: The folder with this project's model-labelled idiom files.
         magpie_split: Under "typebased", its dev and test idioms leave every other source.
         written: More texts for training.
+        constructions: The same, as a set of their own that training can repeat more often.
     """
     magpie = data / "magpie" / f"MAGPIE_filtered_split_{magpie_split}.jsonl"
     corpus: Corpus = {
@@ -71,6 +76,7 @@ def build_corpus(
         "rare-senses": _rare_senses(corpus["magpie"]["train"]),
         "magpie-cropped": map(_crop, corpus["magpie"]["train"]),
         "written": written,
+        "constructions": constructions,
     }
     corpus |= {name: {"train": usable(samples)} for name, samples in derived.items()}
     dev = corpus["magpie"]["dev"]

@@ -6,7 +6,6 @@ and dropping it, and that brings the corpus, the schedules and the early stoppin
 they were. Then it takes the weights and the optimiser's state from the checkpoint.
 """
 
-import random
 import shutil
 import sys
 from collections.abc import Iterator
@@ -14,15 +13,15 @@ from itertools import chain, count
 from pathlib import Path
 from typing import Any
 
-import numpy as np
-import torch
 from spacy.language import Language
 from spacy.schemas import ConfigSchemaTraining
 from spacy.training import Example, loop
 from spacy.util import registry, resolve_dot_names
-from thinc.api import fix_random_seed
 
+from ..pipeline.learning import learn
 from .checkpoint import Checkpoint
+from .seeding import seed_step
+from .workers import Exercises, find_learner
 
 #: The settings of `[training]` that spaCy's loop takes under the same name.
 _LOOP_SETTINGS = (
@@ -31,10 +30,13 @@ _LOOP_SETTINGS = (
 )
 
 
-def train(nlp: Language, output: Path) -> Path:
+def train(nlp: Language, output: Path, workers: int = 0) -> Path:
     """Train an initialised pipeline as `spacy train` does, and return the best model's folder.
 
     The checkpoint is written at each evaluation, and removed when the run is complete.
+
+    Args:
+        workers: How many other processes prepare the batches. Each number draws other batches.
     """
     config = nlp.config.interpolate()
     if config["training"]["seed"] is None:
@@ -45,7 +47,7 @@ def train(nlp: Language, output: Path) -> Path:
     resumed = checkpoint.step
     if resumed >= 0:
         print(f"Resuming from step {resumed} of {checkpoint.path}")
-    steps = _steps(nlp, settings, checkpoint)
+    steps = _steps(nlp, settings, checkpoint, workers)
     first = next(steps)
     _hide_missing_scores(nlp, settings, first[0]["other_scores"])
     with nlp.select_pipes(disable=settings["frozen_components"]):
@@ -67,7 +69,7 @@ def train(nlp: Language, output: Path) -> Path:
 
 
 def _steps(
-    nlp: Language, settings: dict[str, Any], checkpoint: Checkpoint
+    nlp: Language, settings: dict[str, Any], checkpoint: Checkpoint, workers: int
 ) -> Iterator[tuple[dict[str, Any], bool | None]]:
     """spaCy's report of each step, and whether it is the best: None if it was not evaluated."""
     names = [settings["train_corpus"], settings["dev_corpus"]]
@@ -75,21 +77,29 @@ def _steps(
     if next(iter(dev_corpus(nlp)), None) is None:
         raise ValueError("The dev corpus is missing or empty, and the best model is chosen on it.")
     score_dev = loop.create_evaluation_callback(nlp, dev_corpus, settings["score_weights"])
-    batches = loop.create_train_batches(
-        nlp, train_corpus, settings["batcher"], settings["max_epochs"]
-    )
     resumed, optimizer = checkpoint.step, settings["optimizer"]
+    learner = find_learner(nlp, settings) if workers else None
+    batches: Iterator[tuple[int, Any]]
+    if learner is None:
+        batcher, max_epochs = settings["batcher"], settings["max_epochs"]
+        batches = loop.create_train_batches(nlp, train_corpus, batcher, max_epochs)
+    else:
+        batches = Exercises(nlp, learner, train_corpus, settings, resumed).from_workers(workers)
     earlier = {evaluation["step"]: evaluation for evaluation in checkpoint.evaluations}
-    step = -1
+    step, loss = -1, 0.0
 
     def draw_batches() -> Iterator[tuple[int, list[Example]]]:
-        nonlocal step
+        nonlocal step, loss
         for number in count():
-            _seed(settings["seed"], number)
+            seed_step(settings["seed"], number)
             if (drawn := next(batches, None)) is None:
                 return
-            step = number
-            yield drawn if step > resumed else (drawn[0], [])
+            step, loss = number, 0.0
+            epoch, batch = drawn
+            if learner is not None and batch is not None and step > resumed:
+                # spaCy's loop then gets no examples, and only steps the optimiser.
+                loss = learn(learner.model, learner.state, batch, settings["dropout"])
+            yield epoch, batch if learner is None and step > resumed else []
 
     def evaluate() -> tuple[float, dict[str, Any]]:
         if step in earlier:
@@ -105,6 +115,8 @@ def _steps(
         exclude=settings["frozen_components"],
         **{name: settings[name] for name in _LOOP_SETTINGS},
     ):
+        if learner is not None:
+            info["losses"][learner.name] = info["losses"].get(learner.name, 0.0) + loss
         yield info | earlier.get(step, {}), is_best
     if info is None:
         raise ValueError("The batcher made no batch from the training corpus.")
@@ -123,15 +135,6 @@ def _hide_missing_scores(nlp: Language, settings: dict[str, Any], scores: dict[s
         name: weight if name in scores else None for name, weight in weights.items()
     }
     settings["score_weights"] = {name: weights[name] for name in weights if name in scores}
-
-
-def _seed(seed: int, step: int) -> None:
-    number = int(np.random.SeedSequence([abs(seed), step]).generate_state(1)[0])
-    if torch.accelerator.is_available():
-        fix_random_seed(number)
-    else:  # PyTorch would format a traceback for each kind of GPU that it has not started
-        for fix in random.seed, np.random.seed, torch.default_generator.manual_seed:
-            fix(number)
 
 
 def _write_models(

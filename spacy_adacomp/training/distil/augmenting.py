@@ -2,6 +2,7 @@
 
 import random
 import re
+from collections import defaultdict
 from collections.abc import Collection, Iterator, Sequence
 from pathlib import Path
 
@@ -21,7 +22,7 @@ _JOINTS = (
 #: A word may become one of this many of its nearest, among the commonest of the table.
 _NEIGHBOURS, _COMMONEST = 20, 40_000
 _SWAP_RATE = 0.3
-_CLAUSE_WORDS = range(3, 14)
+_CLAUSE_WORDS, _SPLICED_WORDS = range(3, 14), range(4, 41)
 
 
 def read_word_table(path: Path) -> tuple[WordTable, list[str]]:
@@ -62,6 +63,23 @@ def swap_words(texts: Sequence[str], neighbours: dict[str, list[str]]) -> Iterat
     for text in texts:
         if (changed := _WORD.sub(change, text)) != text:
             yield changed
+
+
+def splice(texts: Sequence[str]) -> Iterator[str]:
+    """Each text up to one of its function words, and then what follows that word in another."""
+    draw = random.Random(0)
+    split = [text.split() for text in texts]
+    joints = [[i for i, w in enumerate(words[:-1]) if i and w in FUNCTION_WORDS] for words in split]
+    places: dict[str, list[tuple[list[str], int]]] = defaultdict(list)
+    for words, own in zip(split, joints, strict=True):
+        for at in own:
+            places[words[at]].append((words, at))
+    for words, own in zip(split, joints, strict=True):
+        if own:
+            cut = draw.choice(own)
+            other, at = draw.choice(places[words[cut]])
+            if other != words and len(new := words[:cut] + other[at:]) in _SPLICED_WORDS:
+                yield " ".join(new)
 
 
 def join_clauses(texts: Sequence[str]) -> Iterator[str]:

@@ -103,10 +103,10 @@ class TaughtCorpus:
         self.groups = None if groups is None else read_groups(Path(groups))
         self._sets: dict[str, list[Lesson]] = {}
 
-    def __call__(self, nlp: Language) -> Iterator[Example]:
+    def __call__(self, nlp: Language, part: slice = slice(None)) -> Iterator[Example]:
         names = (name for name, repeats in self.repeats.items() if repeats)
         self._sets = self._sets or {name: read_lessons(self.path / name) for name in names}
-        for lesson in draw_epoch(self._sets, self.repeats):
+        for lesson in draw_epoch(self._sets, self.repeats)[part]:
             sample = lesson.to_sample(self.gold_share)
             if self.groups is not None and random.random() < 0.5:
                 sample = swap_people(sample, self.groups)
