@@ -18,7 +18,12 @@ from spacy_adacomp.text.inventory import Inventory
 from spacy_adacomp.training import resumable
 from spacy_adacomp.training.convert import build_corpus, write_corpus
 from spacy_adacomp.training.distil import shards
-from spacy_adacomp.training.distil.augmenting import find_neighbours, join_clauses, swap_words
+from spacy_adacomp.training.distil.augmenting import (
+    find_neighbours,
+    join_clauses,
+    splice,
+    swap_words,
+)
 from spacy_adacomp.training.distil.lessons import teach
 from spacy_adacomp.training.distil.respelling import read_groups, respell, swap_people
 from spacy_adacomp.training.distil.texts import gather, read_shares
@@ -201,6 +206,11 @@ def test_words_are_swapped_for_their_neighbours(tmp_path, monkeypatch):
     assert swapped == {f"{words}, the zzz." for words in ("Great soup", "Good stew", "Great stew")}
 
 
+def test_texts_are_spliced_at_a_function_word_that_they_share():
+    texts = ["Dull plot but fine acting", "Lovely room but rude staff", "Nothing shared here"]
+    assert set(splice(texts * 20)) == {"Dull plot but rude staff", "Lovely room but fine acting"}
+
+
 def test_short_sentences_are_joined():
     (text,) = join_clauses(["The soup was cold.", "I liked it!", "No.", "Was it any good?"])
     assert "he soup was cold" in text and "I liked it" in text and text.count(".") == 1
@@ -229,8 +239,9 @@ def test_the_written_texts_are_well_formed(tmp_path):
     (tmp_path / "bad.tsv").write_text("sentiment\ttext\n-3\tDreadful.\n")
     with pytest.raises(ValueError, match=r"bad\.tsv, line 2"):
         read_written(tmp_path)
-    samples = read_written(ROOT / "corpus" / "written")
-    assert len({sample.text for sample in samples}) == len(samples) > 4000
+    for folder in "written", "written/constructions":
+        samples = read_written(ROOT / "corpus" / folder)
+        assert len({sample.text for sample in samples}) == len(samples) > 4000
 
 
 def test_calibration_error():
@@ -238,11 +249,11 @@ def test_calibration_error():
     assert calibration_error([1.0, 1.0, 0.25, 0.25], [True, False, True, False]) == 0.375
 
 
-def train(config, output, steps, **overrides):
+def train(config, output, steps, workers=0, **overrides):
     overrides |= {"training.max_steps": steps, "training.batcher.size": 200}
     overrides |= {"training.optimizer.learn_rate.warmup_steps": 2}
     nlp = init_nlp(spacy.util.load_config(ROOT / "configs" / config, overrides=overrides))
-    resumable.train(nlp, output)
+    resumable.train(nlp, output, workers)
     return load_pipeline(str(output / "model-last"))
 
 
@@ -260,7 +271,7 @@ def test_the_accurate_config_trains_and_the_distilled_one_learns_from_a_teacher(
         shards.write_lessons(*teacher, samples, tmp_path / "lessons" / name, tmp_path)
     paths |= {"paths.lessons": str(tmp_path / "lessons"), "paths.people": str(PEOPLE)}
     paths |= {"paths.word_table": None, "corpora.train.repeats.plots": 8}
-    student, _ = train("distilled.cfg", tmp_path / "student", 60, **paths)
+    student, _ = train("distilled.cfg", tmp_path / "student", 60, workers=2, **paths)
     plots = [sample.text for sample in sets["plots"]]  # these have no labels of their own
     scores = [[doc._.sentiment for doc in nlp.pipe(plots)] for nlp in (student, teacher[0])]
     assert np.corrcoef(scores)[0, 1] > 0.7

@@ -4,6 +4,7 @@ import os
 import signal
 import subprocess
 import sys
+from collections import Counter
 from itertools import count
 from pathlib import Path
 
@@ -15,9 +16,11 @@ from spacy.training.initialize import init_nlp
 from spacy.util import load_config_from_str
 
 from spacy_adacomp.cli.app import app
+from spacy_adacomp.pipeline.learning import learn
 from spacy_adacomp.training import resumable
 from spacy_adacomp.training.checkpoint import CHECKPOINT_FILE
 from spacy_adacomp.training.idiom_sets import read_own_uses
+from spacy_adacomp.training.samples import Sample
 from spacy_adacomp.training.treebanks import read_sst
 
 SMOKE = ROOT / "corpus" / "smoke"
@@ -115,10 +118,13 @@ def write_corpus(folder, skip=0):
 def start(tmp_path):
     write_corpus(tmp_path)
 
-    def start(*, optimizer=ADAMW, encoder=None, **settings):
+    def start(*, optimizer=ADAMW, encoder=None, alone=False, **settings):
         config = load_config_from_str(CONFIG.replace("OPTIMIZER", optimizer))
         config["paths"] = {name: str(tmp_path / f"{name}.spacy") for name in ("train", "dev")}
         config["training"] |= settings
+        if alone:
+            config["nlp"]["pipeline"].remove("textcat")
+            del config["components"]["textcat"]
         if encoder:
             config["components"]["adacomp"]["model"]["encoder"] = encoder
         return init_nlp(config)
@@ -271,3 +277,64 @@ def test_the_command_resumes_in_a_new_process_after_sigkill(tmp_path, capsys):
         app(arguments(output), standalone_mode=False)
     assert capsys.readouterr().out.count("Resuming from step 6") == 1
     assert contents(tmp_path / "broken") == contents(tmp_path / "unbroken")
+
+
+def watch_lessons(monkeypatch, kill_at=None):
+    """The sentences of each batch that is learned from."""
+    seen = []
+
+    def watched(model, state, exercise, drop):
+        if len(seen) == kill_at:
+            raise Killed
+        seen.append([" ".join(sentence.words) for sentence in exercise.batch.sentences])
+        return learn(model, state, exercise, drop)
+
+    monkeypatch.setattr(resumable, "learn", watched)
+    return seen
+
+
+def test_workers_share_each_epoch_and_the_model_learns(start, tmp_path, monkeypatch):
+    seen = watch_lessons(monkeypatch)
+    nlp = start(max_epochs=30, max_steps=0, eval_frequency=1000, alone=True)
+    examples = list(spacy.training.Corpus(tmp_path / "dev.spacy")(nlp))
+    before = nlp.evaluate(examples)["phrase_acc"]
+    resumable.train(nlp, tmp_path / "out", workers=2)
+    counts = Counter(sentence for batch in seen for sentence in batch)
+    assert len(counts) == 12 and set(counts.values()) == {30}
+    assert nlp.evaluate(examples)["phrase_acc"] > before + 0.3
+    assert nlp.meta["performance"]["adacomp_loss"] > 0
+
+
+@pytest.mark.parametrize("max_epochs", [0, -1])
+def test_a_run_with_workers_resumes(start, tmp_path, monkeypatch, max_epochs):
+    def run(output, kill_at=None):
+        seen = watch_lessons(monkeypatch, kill_at)
+        resumable.train(start(max_epochs=max_epochs, alone=True), tmp_path / output, workers=2)
+        return len(seen)
+
+    assert run("unbroken") == 11
+    with pytest.raises(Killed):
+        run("broken", kill_at=5)
+    assert run("broken") == 7
+    assert contents(tmp_path / "broken") == contents(tmp_path / "unbroken")
+
+
+@pytest.mark.parametrize(
+    ("settings", "need"),
+    [
+        ({}, "all that is trained"),
+        ({"encoder": TOK2VEC, "alone": True}, "no tok2vec"),
+        ({"accumulate_gradient": 2, "alone": True}, "accumulate_gradient"),
+    ],
+)
+def test_workers_refuse_a_config_that_needs_the_docs(start, tmp_path, settings, need):
+    with pytest.raises(ValueError, match=f"--workers needs .*{need}"):
+        resumable.train(start(**settings), tmp_path / "out", workers=1)
+
+
+def test_a_workers_error_keeps_its_message(start, tmp_path):
+    nlp = start(alone=True)
+    doc = Sample("Fine.").label("splendid").to_doc(nlp)
+    DocBin(docs=[doc]).to_disk(tmp_path / "train.spacy")
+    with pytest.raises(ValueError, match=r"^The gold label 'splendid' is not"):
+        resumable.train(nlp, tmp_path / "out", workers=1)

@@ -95,11 +95,10 @@ def _steps(
             if (drawn := next(batches, None)) is None:
                 return
             step, loss = number, 0.0
-            epoch, batch = drawn
-            if learner is not None and batch is not None and step > resumed:
+            if learner is not None and drawn[1] is not None and step > resumed:
                 # spaCy's loop then gets no examples, and only steps the optimiser.
-                loss = learn(learner.model, learner.state, batch, settings["dropout"])
-            yield epoch, batch if learner is None and step > resumed else []
+                loss = learn(learner.model, learner.state, drawn[1], settings["dropout"])
+            yield drawn if learner is None and step > resumed else (drawn[0], [])
 
     def evaluate() -> tuple[float, dict[str, Any]]:
         if step in earlier:
