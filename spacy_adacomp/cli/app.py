@@ -1,5 +1,6 @@
 """The Typer app, and how it reports a user's mistake."""
 
+import gc
 import io
 import sys
 from collections.abc import Sequence
@@ -43,6 +44,8 @@ def main(args: Sequence[str] | None = None) -> None:
     """Run a command and exit. A ValueError or an OSError becomes one line, and status 1."""
     if isinstance(sys.stdout, io.TextIOWrapper):  # a label may not fit the console's encoding
         sys.stdout.reconfigure(errors="backslashreplace")
+    if args is None:  # the process is ours, and each full collection would walk all of PyTorch
+        gc.freeze()
     try:
         app(args, prog_name="adacomp")
     except (ValueError, OSError) as error:

@@ -1,5 +1,6 @@
 """Doing tasks in several processes of this machine."""
 
+import gc
 import multiprocessing
 import os
 import signal
@@ -35,6 +36,7 @@ def run_in_processes(job: Job, tasks: Iterable[Task], count: int) -> Iterator[Re
 
 
 def _start() -> None:
+    gc.freeze()  # what has been imported need not be walked at each full collection
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent stops us
     threading.Thread(target=_exit_with_parent, daemon=True).start()
 

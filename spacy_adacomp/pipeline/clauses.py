@@ -35,7 +35,7 @@ def _is_content(word: str) -> bool:
     return not (is_function_word or _separates(word))
 
 
-@dataclass(eq=False)
+@dataclass(eq=False, slots=True)
 class Node:
     words: range
     sentiment: float
@@ -73,7 +73,7 @@ class ScoredTree:
     def __init__(self, view: View, record: Record) -> None:
         assert record.sentiments is not None
         starts, ends = record.leaves
-        text = view.layout.text
+        text = view.text
         self.words = [normalise(text[s:e]).lower() for s, e in zip(starts, ends, strict=True)]
         for index, start in enumerate(starts):  # a hyphen with a space before it is a dash
             if self.words[index] == "-" and (not index or ends[index - 1] < start):

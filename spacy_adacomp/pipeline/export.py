@@ -26,8 +26,10 @@ def to_dict(doc: Doc, *, prefix: str = "") -> dict[str, Any]:
     view = require_view(doc, prefix)
 
     def describe(item: Doc | Span) -> dict[str, Any]:
+        # spaCy would join the tokens again for each text.
+        text = view.text[item.start_char : item.end_char] if isinstance(item, Span) else view.text
         return {
-            "text": item.text,
+            "text": text,
             **({"start": item.start_char, "end": item.end_char} if isinstance(item, Span) else {}),
             "sentiment": scores.sentiment(item, prefix),
             "label": scores.sentiment_label(item, prefix),

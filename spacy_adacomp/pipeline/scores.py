@@ -71,6 +71,8 @@ def sentiment(item: Doc | Span | Token, prefix: str) -> float | None:
 
 
 def sentiment_label(item: Doc | Span | Token, prefix: str) -> str | None:
+    if found := _stored(item, prefix):
+        return found[0].fields["labels"][found[0].probs[found[1]].argmax()]
     if (selection := select(item, prefix)) is None:
         return None
     return selection.fields["labels"][_probs(selection).argmax()]

@@ -41,12 +41,12 @@ class View:
         self.keys: list[Any] = []
         self.records: list[Record] = []
         keys = sorted(stored_keys(doc, prefix))
-        self._text = doc.text if keys else ""
+        self.text = doc.text if keys else ""
         for key in keys:
             record = Record(doc.user_data[key], *key[2:])
             # `Span.as_doc` also copies the records of sentences that it cuts or leaves out.
-            inside = 0 <= record.start_char <= record.end_char <= len(self._text)
-            if inside and checksum(self._text[key[2] : key[3]]) == record.fields["checksum"]:
+            inside = 0 <= record.start_char <= record.end_char <= len(self.text)
+            if inside and checksum(self.text[key[2] : key[3]]) == record.fields["checksum"]:
                 self.keys.append(key)
                 self.records.append(record)
         self._starts = [record.start_char for record in self.records]
@@ -83,8 +83,8 @@ class View:
     @cached_property
     def _unscored(self) -> list[int]:
         """Where the words outside every record start, as after `Doc.from_docs`."""
-        gaps = zip([0, *self._ends], [*self._starts, len(self._text)], strict=True)
-        if not any(self._text[start:end].strip() for start, end in gaps):
+        gaps = zip([0, *self._ends], [*self._starts, len(self.text)], strict=True)
+        if not any(self.text[start:end].strip() for start, end in gaps):
             return []
         words = zip(self.layout.starts, self.layout.ends, strict=True)
         return [a for a, b in words if bisect_left(self._starts, b) == bisect_right(self._ends, a)]
@@ -124,7 +124,7 @@ class View:
             if composer.can_compose(piece.record):
                 return composer
         raise ValueError(
-            f"{self._text[piece.start_char : piece.end_char]!r} is not a constituent, and the "
+            f"{self.text[piece.start_char : piece.end_char]!r} is not a constituent, and the "
             f"model that annotated this Doc ({piece.record.fields['model']}) is not loaded to "
             "score it. Load that pipeline, or name such spans in `score_spans` when annotating."
         )

@@ -48,6 +48,8 @@ def unescape(word: str) -> str:
 
 def normalise(text: str) -> str:
     """NFKC, with plain quotes and without invisible characters."""
+    if text.isascii() and text.isalnum():
+        return text
     text = _MODIFIERS.sub("", text.translate(_QUOTES))
     if not text.isprintable():
         text = "".join(
