@@ -15,7 +15,7 @@ from typing import Any
 
 from spacy.language import Language
 from spacy.schemas import ConfigSchemaTraining
-from spacy.training import Example, loop
+from spacy.training import loop
 from spacy.util import registry, resolve_dot_names
 
 from ..pipeline.learning import learn
@@ -88,7 +88,7 @@ def _steps(
     earlier = {evaluation["step"]: evaluation for evaluation in checkpoint.evaluations}
     step, loss = -1, 0.0
 
-    def draw_batches() -> Iterator[tuple[int, list[Example]]]:
+    def draw_batches() -> Iterator[tuple[int, Any]]:
         nonlocal step, loss
         for number in count():
             seed_step(settings["seed"], number)
