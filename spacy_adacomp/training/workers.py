@@ -21,6 +21,8 @@ from .seeding import seed_host
 
 #: Keep the seeds of epochs and of batches apart from each other, and from those of steps.
 _EPOCHS, _BATCHES = 1, 2
+#: Batches that a worker keeps ready. It makes none while its batcher fills a buffer.
+_AHEAD = 32
 
 
 def find_learner(nlp: Language, settings: dict[str, Any]) -> AdaComp:
@@ -62,7 +64,12 @@ class Exercises(IterableDataset):
         self.learner.state.ready()
         gc.collect()  # a child must not free a tensor that is on the GPU
         loader = DataLoader(
-            self, None, num_workers=workers, collate_fn=_as_it_is, multiprocessing_context="fork"
+            self,
+            batch_size=None,
+            num_workers=workers,
+            collate_fn=_as_it_is,
+            multiprocessing_context="fork",
+            prefetch_factor=_AHEAD,
         )
         for item in loader:
             if isinstance(item, Exception):
