@@ -4,10 +4,12 @@ import os
 import signal
 import subprocess
 import sys
+import time
 from collections import Counter
 from itertools import count
 from pathlib import Path
 
+import psutil
 import pytest
 import spacy
 from conftest import ROOT
@@ -338,3 +340,33 @@ def test_a_workers_error_keeps_its_message(start, tmp_path):
     DocBin(docs=[doc]).to_disk(tmp_path / "train.spacy")
     with pytest.raises(ValueError, match=r"^The gold label 'splendid' is not"):
         resumable.train(nlp, tmp_path / "out", workers=1)
+
+
+@pytest.mark.skipif(not hasattr(signal, "SIGKILL"), reason="needs SIGKILL")
+def test_the_workers_of_a_killed_run_exit(tmp_path):
+    write_corpus(tmp_path)
+    config = load_config_from_str(CONFIG.replace("OPTIMIZER", ADAMW))
+    config["nlp"]["pipeline"].remove("textcat")
+    del config["components"]["textcat"]
+    config["training"]["max_steps"] = 0
+    config["training"]["batcher"]["size"] = 1000  # so that waiting batches fill the pipe
+    config.to_disk(tmp_path / "tiny.cfg")
+    arguments = [tmp_path, tmp_path / "out", "--config", tmp_path / "tiny.cfg", "--workers", "2"]
+    command = [sys.executable, "-u", "-m", "spacy_adacomp", "train", *arguments]
+    with psutil.Popen(command, stdout=subprocess.PIPE) as run:
+        run.stdout.readline()  # the first step is done
+        workers = run.children()
+        run.kill()
+    deadline = time.monotonic() + 20
+    while (alive := list(filter(is_alive, workers))) and time.monotonic() < deadline:
+        time.sleep(0.1)
+    for worker in alive:
+        worker.kill()
+    assert len(workers) >= 2 and not alive
+
+
+def is_alive(process):
+    try:
+        return process.status() != psutil.STATUS_ZOMBIE
+    except psutil.NoSuchProcess:
+        return False

@@ -38,14 +38,18 @@ def run_in_processes(job: Job, tasks: Iterable[Task], count: int) -> Iterator[Re
 def _start() -> None:
     gc.freeze()  # what has been imported need not be walked at each full collection
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent stops us
-    threading.Thread(target=_exit_with_parent, daemon=True).start()
+    exit_with_parent()
 
 
-def _exit_with_parent() -> None:
-    """A killed parent cannot stop its pool, which would wait for ever."""
-    if parent := multiprocessing.parent_process():
-        parent.join()
-        os._exit(1)
+def exit_with_parent() -> None:
+    """A killed parent cannot stop its workers, which would wait for ever."""
+
+    def watch() -> None:
+        if parent := multiprocessing.parent_process():
+            parent.join()
+            os._exit(1)
+
+    threading.Thread(target=watch, daemon=True).start()
 
 
 def _do(job: Job, task: Task) -> Result:

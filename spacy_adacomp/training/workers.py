@@ -12,6 +12,7 @@ from spacy.training import Example, loop
 from thinc.api import Model
 from torch.utils.data import DataLoader, IterableDataset, get_worker_info
 
+from ..io.processes import exit_with_parent
 from ..nn.batch import Source
 from ..pipeline.component import AdaComp
 from ..pipeline.gold import has_gold
@@ -82,6 +83,7 @@ class Exercises(IterableDataset):
     def __iter__(self) -> Iterator[tuple[int, Exercise | None] | Exception]:
         worker = get_worker_info()
         assert worker is not None
+        exit_with_parent()
         try:
             yield from self._prepare(worker.id, worker.num_workers)
         except (ValueError, OSError) as error:  # PyTorch would put a traceback in its message
