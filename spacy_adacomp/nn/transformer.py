@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 import torch
 from torch import Tensor, nn
+from torch.nn.attention import SDPBackend, sdpa_kernel
 
 from .batch import Batch, Source, batches_by_length
 from .encoders import Encoder
@@ -16,6 +17,8 @@ from .tensors import from_bytes, send, take, to_bytes
 
 #: Pieces in one pass on a CPU, padding included. More would gain no speed.
 _CPU_PIECES = 1024
+#: Not cuDNN's, which builds a plan for each new shape of batch.
+_ATTENTION = [SDPBackend.FLASH_ATTENTION, SDPBackend.EFFICIENT_ATTENTION, SDPBackend.MATH]
 
 
 class TransformerEncoder(Encoder):
@@ -137,7 +140,8 @@ class TransformerEncoder(Encoder):
         for rows in groups:
             longest = lengths[rows[-1]]
             ids, mask = (send(a[rows, :longest], device) for a in (windows.ids, windows.mask))
-            states = self.model(input_ids=ids, attention_mask=mask)[0]
+            with sdpa_kernel(_ATTENTION):
+                states = self.model(input_ids=ids, attention_mask=mask)[0]
             parts.append(nn.functional.pad(states, (0, 0, 0, max(lengths) - longest)))
         return take(torch.cat(parts), np.concatenate(groups).argsort())
 
