@@ -130,16 +130,13 @@ def evaluate(
 
 
 @app.command()
-def evaluate_briefly(pipeline: Path, corpus: Path, output: Path, part: str = "test") -> None:
-    """Measure a slow pipeline on SST, and on MAGPIE with the span given."""
-    nlp = spacy.load(pipeline)
-    sst, uses = (read_examples(nlp, corpus / part / f"{name}.spacy") for name in ("sst", "magpie"))
+def evaluate_briefly(
+    pipeline: Path, corpus: Path, output: Path, part: str = "test", gpu_id: int = -1
+) -> None:
+    """Measure a slow pipeline on SST, DynaSent, and MAGPIE with the span given."""
+    setup_gpu(gpu_id, silent=True)
     usual = evaluation.usual_senses(corpus / "train/magpie.spacy")
-    figures = {
-        "sst": evaluation.score_treebank(nlp, sst),
-        "magpie": evaluation.score_uses(nlp, uses, usual, from_raw_text=False),
-    }
-    _report(figures, output)
+    _report(evaluation.evaluate_briefly(spacy.load(pipeline), corpus / part, usual), output)
 
 
 @app.command()

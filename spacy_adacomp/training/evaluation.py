@@ -119,6 +119,17 @@ def score_uses(
     return figures
 
 
+def evaluate_briefly(nlp: Language, folder: Path, usual: dict[str, bool]) -> Figures:
+    sst, dynasent, uses = (
+        read_examples(nlp, folder / f"{name}.spacy") for name in ("sst", "dynasent", "magpie")
+    )
+    return {
+        "sst": score_treebank(nlp, sst),
+        "dynasent": score_polarity(nlp, dynasent),
+        "magpie": score_uses(nlp, uses, usual, from_raw_text=False),
+    }
+
+
 def evaluate(
     nlp: Language, corpus: Path, part: str, ratings: dict[str, str], usual: dict[str, bool]
 ) -> Figures:
