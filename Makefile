@@ -6,6 +6,10 @@ TORCH ?= torch==2.13.0
 DATA ?= assets
 DYNET ?= work/dynet
 
+# The options of two of the benchmarks.
+ENGINE ?= --rounds 3
+SCALING ?= --rounds 1 --longest 8
+
 .PHONY: demo test bench
 
 demo: $(VENV)/.installed
@@ -19,9 +23,9 @@ test: $(VENV)/.installed-dev
 	$(BIN)/python -m pytest --numprocesses auto --maxprocesses 4 --dist loadfile
 
 bench: $(VENV)/.installed-dev $(DYNET)/.installed
-	$(BIN)/python benchmarks/engine.py $(DATA)/sst/train.txt --dynet $(DYNET)/bin/python
+	$(BIN)/python benchmarks/engine.py $(DATA)/sst/train.txt --dynet $(DYNET)/bin/python $(ENGINE)
 	$(BIN)/python benchmarks/pipeline_speed.py $(DATA)/sst/train.txt
-	$(BIN)/python benchmarks/scaling.py $(DATA)/sst/test.txt
+	$(BIN)/python benchmarks/scaling.py $(DATA)/sst/test.txt $(SCALING)
 
 # DyNet needs an older NumPy than spaCy does.
 $(DYNET)/.installed:
