@@ -21,7 +21,11 @@ vars:
   # To save time on a CPU, the teacher reads only a share of these sets. "" has it read everything.
   shares: >-
     magpie=0.05 matches=0 rare-senses=0 masc=0 fragments=0 forms=0 uses=0.6 pie=0.5
-    vader=0.6 plots=0.3 written=0.5 swapped=0.8 joined=0.6
+    vader=0.6 plots=0.3 written=0.5 constructions=0
+  # How many texts it makes by swapping words, and by splicing.
+  made: 24000
+  # Processes that prepare the batches for `distill`.
+  workers: 1
   # What those two workflows measure: dev, or test for the final figures.
   part: "dev"
   # For `bundle`.
@@ -176,7 +180,9 @@ commands:
   - name: evaluate-accurate
     help: "Measure that model on vars.part"
     script:
-      - "${vars.step} evaluate-briefly work/accurate/model work/corpus work/metrics/accurate-${vars.part}.json --part ${vars.part}"
+      - >-
+        ${vars.step} evaluate-briefly work/accurate/model work/corpus
+        work/metrics/accurate-${vars.part}.json --part ${vars.part} --gpu-id ${vars.gpu}
     deps: [work/accurate/model, work/corpus]
     outputs: ["work/metrics/accurate-${vars.part}.json"]
 
@@ -186,7 +192,7 @@ commands:
       - >-
         ${vars.step} teach '${vars.teacher}' ${vars.data} corpus/idioms work/lessons
         --written corpus/written --word-table work/word_table.safetensors
-        --shares '${vars.shares}' --gpu-id ${vars.gpu}
+        --shares '${vars.shares}' --made ${vars.made} --gpu-id ${vars.gpu}
     deps: [work/verified.json, work/word_table.safetensors]
     outputs: [work/lessons]
     no_skip: true
@@ -196,7 +202,7 @@ commands:
     script:
       - >-
         adacomp train work/corpus work/distilled/training --config configs/distilled.cfg
-        --gpu-id ${vars.gpu} --system.seed ${vars.seed}
+        --workers ${vars.workers} --gpu-id ${vars.gpu} --system.seed ${vars.seed}
         --components.adacomp.mixed_precision '${vars.mixed_precision}'
       - "${vars.step} export work/distilled/training/model-best work/distilled/model"
     deps: [configs/distilled.cfg, work/corpus, work/lessons, work/word_table.safetensors]

@@ -27,7 +27,7 @@ depth = 2
 @architectures = "spacy_adacomp.WordEmbedding.v1"
 width = 160
 vector_width = 300
-hash_rows = 24000
+hash_rows = 64000
 hash_width = 48
 word_dropout = 0.12
 

@@ -51,7 +51,7 @@ Task = tuple[Batch, Targets]
 def make_network() -> TreeNetwork:
     torch.manual_seed(0)
     embedding = WordEmbedding(
-        width=160, vector_width=300, hash_rows=24000, hash_width=48, word_dropout=0.05
+        width=160, vector_width=300, hash_rows=64000, hash_width=48, word_dropout=0.05
     )
     table = {
         "spellings": from_bytes("\n".join(WORDS).encode()),

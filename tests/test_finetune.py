@@ -103,7 +103,7 @@ def test_fine_tuning_learns_what_the_bundled_model_cannot_know(tmp_path, nlp):
         probs = tuned(sample.text)._.sentiment_probs
         assert probs[sample.labels[0][2]] > 0.9
     assert compare(tuned, dev)["accuracy"]["after"] == 100
-    doc = tuned("That was the last straw.")
+    doc = tuned("When the lamp broke, that was the last straw.")
     assert doc._.sentiment is None
     assert [span.text for span in doc._.idioms] == [span.text for span in nlp(doc.text)._.idioms]
     assert doc._.idioms

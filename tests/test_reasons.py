@@ -259,7 +259,6 @@ def test_the_bundled_model_under_each_parser(parser):
     assert opinion_of(nlp("I put the screen on the table."), "screen") is None
 
 
-@pytest.mark.xfail(strict=True, reason="the model card lists negation from afar as a weak spot")
 def test_the_bundled_model_reads_denied_praise(nlp):
     opinion = mention(nlp("I wouldn't call it a great screen."), "screen")._.opinion
     assert "n't" in opinion.text and opinion._.sentiment < 0
