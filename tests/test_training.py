@@ -48,10 +48,10 @@ def test_labels_on_whole_reviews_are_enough_with_thincs_optimiser():
     reviews = {"We came. It was lovely.": "up", "We came. It was grim.": "down"}
     examples = examples_of(nlp, [Sample(text).label(label) for text, label in reviews.items()])
     optimizer = nlp.initialize(lambda: examples, sgd=Adam(0.003))
-    for _ in range(40):
+    for _ in range(80):
         nlp.update(examples, sgd=optimizer)
     lovely, grim = (doc._.sentiment_probs["up"] for doc in nlp.pipe(reviews))
-    assert lovely - grim > 0.35  # at most 0.5, since they share one of their two sentences
+    assert lovely - grim > 0.45  # at most 0.5, since they share one of their two sentences
     assert nlp("Lovely")._.sentiment is None  # the labels have no values
 
 

@@ -38,7 +38,7 @@ def test_the_smoke_workflow(tmp_path):
     steps.evaluate_briefly(smoke / "model", smoke / "corpus", smoke / "brief.json")
     del figures["magpie"]["raw_text"]
     brief = json.loads((smoke / "brief.json").read_text())
-    assert brief == {name: figures[name] for name in ("sst", "magpie")}
+    assert brief == {name: figures[name] for name in ("sst", "dynasent", "magpie")}
     nlp = spacy.load(next(tmp_path.glob("packages/*/en_smoke/en_smoke-*")))
     assert nlp("The soup was wonderful.")._.sentiment > nlp("The lift smells awful.")._.sentiment
 
