@@ -166,6 +166,13 @@ def test_mixed_precision_rounds_the_loss_and_keeps_full_weights(device):
     assert all(p.dtype == torch.float32 and p.isfinite().all() for p in parameters)
 
 
+def test_a_callers_autocast_changes_no_score(nlp):
+    text = "The soup was cold, and Mum hit the roof."
+    with torch.autocast("cpu", torch.bfloat16):
+        doc = nlp(text)
+    assert doc._.sentiment_probs == nlp(text)._.sentiment_probs
+
+
 def test_a_sweep_sends_its_schedule_once_and_never_waits(benchmark, monkeypatch):
     def logged(*args):
         start = len(log)

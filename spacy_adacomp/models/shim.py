@@ -1,7 +1,7 @@
 """Lets Thinc run, update and copy a tree network."""
 
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager, nullcontext
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from typing import Any
 
 import torch
@@ -46,7 +46,8 @@ class NetworkShim(PyTorchShim):
         self._fingerprint = None
 
     def predict(self, batch: Batch) -> Output:  # type: ignore[override]
-        with torch.inference_mode():
+        # A caller's autocast must not reach the network, whose kernels are for float32.
+        with torch.inference_mode(), _without_autocast(self.device.type):
             return self.network(batch)
 
     def begin_update(self, batch: Batch) -> tuple[Output, Callable[[Tensor], None]]:  # type: ignore[override]
@@ -137,6 +138,11 @@ class NetworkShim(PyTorchShim):
     def from_bytes(self, bytes_data: bytes) -> "NetworkShim":
         self.load(bytes_data)
         return self
+
+
+def _without_autocast(device: str) -> AbstractContextManager[Any]:
+    is_on = torch.amp.is_autocast_available(device) and torch.is_autocast_enabled(device)
+    return torch.autocast(device, enabled=False) if is_on else nullcontext()
 
 
 def _backprop(loss: Tensor) -> None:
