@@ -9,7 +9,7 @@ import torch
 from conftest import ROOT, make_nlp
 from spacy.training import Example
 from spacy.training.initialize import init_nlp
-from tiny_encoders import save_transformer
+from tiny_encoders import config_of, save_transformer, started
 
 from spacy_adacomp.io.pipelines import load_pipeline
 from spacy_adacomp.nn.word_table import WordTable
@@ -148,6 +148,21 @@ def test_a_teacher_with_other_labels_is_refused():
     pipe.state.relabel(["bad", "good"], None, [-1, 1])
     with pytest.raises(ValueError, match="A teacher needs the labels"):
         teach(nlp, pipe, [Sample(TEXT)])
+
+
+@pytest.mark.parametrize("mixed", [False, True])
+def test_a_transformer_teaches_at_the_precision_that_it_trained_in(mixed, tmp_path):
+    config = config_of("Transformer", name=save_transformer("roberta", tmp_path))
+    nlp = spacy.blank("en")
+    pipe = nlp.add_pipe("adacomp", config=config | {"mixed_precision": mixed})
+    started(nlp)
+    types = []
+    layers = pipe.state.shim.network.encoder.pretrained.modules()
+    first = next(layer for layer in layers if isinstance(layer, torch.nn.Linear))
+    first.register_forward_hook(lambda *call: types.append(call[-1].dtype))
+    teach(nlp, pipe, [Sample("Good soup.")])
+    nlp("Good soup.")
+    assert types == [torch.bfloat16 if mixed else torch.float32, torch.float32]
 
 
 def test_teaching_resumes_and_drops_what_is_stale(teacher, tmp_path, monkeypatch):

@@ -1,9 +1,11 @@
 """A text with a teacher's answers, in a form that is small in memory and quick to read."""
 
 from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from typing import Any, NamedTuple
 
 import numpy as np
+import torch
 from numpy.typing import NDArray
 from spacy.language import Language
 from spacy.tokens import Doc
@@ -76,10 +78,26 @@ def teach(
     for has_tree in True, False:
         group = [sample for sample in shown if bool(sample.brackets) == has_tree]
         references = [sample.to_doc(nlp) for sample in group]
-        examples = annotate(nlp, teacher, references, gold_trees=has_tree)
+        with _at_training_precision(teacher):
+            examples = annotate(nlp, teacher, references, gold_trees=has_tree)
         for sample, example in zip(group, examples, strict=True):
             lessons += _lesson(sample, example.predicted, teacher.settings.prefix)
     return lessons
+
+
+@contextmanager
+def _at_training_precision(teacher: AdaComp) -> Iterator[None]:
+    """A transformer that was trained in bfloat16 reads in it too. A lesson needs no more."""
+    shim = teacher.state.shim
+    transformer: Any = shim.network.encoder.pretrained
+    if transformer is None or not teacher.settings.mixed_precision:
+        yield
+        return
+    transformer.forward = torch.autocast(shim.device.type, torch.bfloat16)(transformer.forward)
+    try:
+        yield
+    finally:
+        del transformer.forward
 
 
 def _lesson(sample: Sample, doc: Doc, prefix: str) -> Iterator[Lesson]:
