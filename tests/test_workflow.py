@@ -10,13 +10,13 @@ from pathlib import Path
 import pytest
 import spacy
 import srsly
-from conftest import ROOT
+from conftest import ROOT, make_nlp
 from spacy.training import Example
 from weasel.util import load_project_config
 
 from spacy_adacomp.training import __main__ as steps
 from spacy_adacomp.training.convert import build_corpus
-from spacy_adacomp.training.idiom_sets import read_own_uses
+from spacy_adacomp.training.idiom_sets import read_own_examples, read_own_uses
 from spacy_adacomp.training.metrics import spearman, weighted_f
 from spacy_adacomp.training.overlap import HeldOut
 from spacy_adacomp.training.samples import detokenize
@@ -129,6 +129,19 @@ def test_a_fifth_of_our_own_sentences_is_held_back():
     parts = read_own_uses(ROOT / "corpus" / "idioms")
     assert 5 * len(parts["test"]) == sum(map(len, parts.values()))
     assert len({sample.uses[0][2:] for sample in parts["test"]}) >= 2 * 300
+
+
+def test_our_examples_are_for_training_alone_and_mark_a_listed_idiom():
+    corpus, _ = build_corpus(SMOKE, SMOKE / "own", "random")
+    assert list(corpus["examples"]) == ["train"]
+    marked = [
+        (s.text[slice(*s.uses[0][:2])], s.uses[0].reading) for s in corpus["examples"]["train"]
+    ]
+    assert marked == [("hit the roof", "figurative"), ("hit the roof", "literal")]
+    inventory = make_nlp().get_pipe("adacomp").state.idioms.inventory
+    samples = read_own_examples(ROOT / "corpus" / "idioms")
+    assert len({sample.text for sample in samples}) == len(samples) > 9000
+    assert all(inventory.get(sample.uses[0].idiom) for sample in samples)
 
 
 def test_verify_unpacks_and_names_what_is_wrong(tmp_path):

@@ -71,6 +71,7 @@ def build_corpus(
     sentences = [sample for parts in training for sample in parts["train"]]
     derived = {
         "matches": idiom_sets.read_matches(own, sentences, inventory),
+        "examples": idiom_sets.read_own_examples(own),
         "forms": (form.to_sample() for form in forms.values()),
         "fragments": _fragments(corpus["sst"]["train"]),
         "rare-senses": _rare_senses(corpus["magpie"]["train"]),

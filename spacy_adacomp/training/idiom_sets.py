@@ -115,8 +115,17 @@ def read_own_uses(folder: Path) -> dict[str, list[Sample]]:
             seen[row["idiom"], row["use"]] += 1
             turn = (number + seen[row["idiom"], row["use"]]) % 5
             part = "test" if turn == 0 else "dev" if turn == 1 and number % 4 == 0 else "train"
-            before, idiom, after = re.split(r"[\[\]]", row["text"])
-            use = Use(len(before), len(before + idiom), row["use"], row["idiom"])
-            sample = Sample(before + idiom + after, uses=[use])
-            parts[part].append(sample.label(POLARITIES[row["sentiment"]]))
+            parts[part].append(_from_marked(row))
     return parts
+
+
+def read_own_examples(folder: Path) -> list[Sample]:
+    """Training sentences for the idioms that the other sets seldom or never show in context."""
+    paths = sorted(folder.glob("examples*.tsv"))
+    return [_from_marked(row) for path in paths for row in read_table(path)]
+
+
+def _from_marked(row: dict[str, str]) -> Sample:
+    before, idiom, after = re.split(r"[\[\]]", row["text"])
+    use = Use(len(before), len(before + idiom), row["use"], row["idiom"])
+    return Sample(before + idiom + after, uses=[use]).label(POLARITIES[row["sentiment"]])
