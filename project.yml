@@ -16,17 +16,17 @@ vars:
   version: "0.1.0"
   # For `accurate`: a model on the Hugging Face Hub, or a folder.
   transformer: "FacebookAI/roberta-base"
-  # For `distill`: any pipeline with the five labels.
+  # For `distill` and `refine`: any pipeline with the five labels.
   teacher: "work/accurate/model"
   # To save time on a CPU, the teacher reads only a share of these sets. "" has it read everything.
   shares: >-
     magpie=0.05 matches=0 rare-senses=0 masc=0 fragments=0 forms=0 uses=0.6 pie=0.5
-    vader=0.6 plots=0.3 written=0.5 constructions=0
+    vader=0.6 plots=0.3 written=0.5 constructions=0 examples=0.5
   # How many texts it makes by swapping words, and by splicing.
   made: 24000
-  # Processes that prepare the batches for `distill`.
+  # Processes that prepare the batches for `distill` and `refine`.
   workers: 1
-  # What those two workflows measure: dev, or test for the final figures.
+  # What those three workflows measure: dev, or test for the final figures.
   part: "dev"
   # For `bundle`.
   model: "work/distilled/model"
@@ -97,6 +97,7 @@ workflows:
   all: [verify, convert, vectors, train, evaluate, package]
   accurate: [verify, convert, train-accurate, evaluate-accurate]
   distill: [verify, convert, vectors, teach, train-distilled, evaluate-distilled]
+  refine: [verify, convert, vectors, teach, train-refined, evaluate-refined]
   unseen-idioms: [verify, vectors, convert-unseen, train-unseen, evaluate-unseen]
   dong2014: [verify, dong2014-runs, dong2014-baselines, papers-report]
   liu2017: [verify, liu2017-runs, papers-report]
@@ -214,6 +215,24 @@ commands:
       - "${vars.step} evaluate work/distilled/model ${vars.data} corpus/idioms work/corpus work/metrics/distilled-${vars.part}.json --part ${vars.part}"
     deps: [work/distilled/model, work/corpus, corpus/idioms]
     outputs: ["work/metrics/distilled-${vars.part}.json"]
+
+  - name: train-refined
+    help: "Train the bundled model further on the teacher's labels. A killed run resumes"
+    script:
+      - >-
+        adacomp train work/corpus work/refined/training --config configs/refined.cfg
+        --workers ${vars.workers} --gpu-id ${vars.gpu} --system.seed ${vars.seed}
+        --components.adacomp.mixed_precision '${vars.mixed_precision}'
+      - "${vars.step} export work/refined/training/model-last work/refined/model"
+    deps: [configs/refined.cfg, work/corpus, work/lessons, spacy_adacomp/bundled]
+    outputs: [work/refined/model]
+
+  - name: evaluate-refined
+    help: "Measure that model on vars.part"
+    script:
+      - "${vars.step} evaluate work/refined/model ${vars.data} corpus/idioms work/corpus work/metrics/refined-${vars.part}.json --part ${vars.part}"
+    deps: [work/refined/model, work/corpus, corpus/idioms]
+    outputs: ["work/metrics/refined-${vars.part}.json"]
 
   - name: finetune
     help: "Adapt the bundled model to vars.file, and score it before and after on a held-out tenth"

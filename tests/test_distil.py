@@ -87,6 +87,26 @@ def test_gold_keeps_its_share_and_its_tree(teacher):
     assert sum(root.values()) == pytest.approx(1, abs=0.01)
 
 
+def test_a_known_phrase_has_its_label_unless_it_holds_an_idiom(teacher):
+    (lesson,) = teach(*teacher, [Sample(TEXT)])
+    known = dict.fromkeys(["wonderful", "hit the roof"], "very negative")
+    plain, found = (weights_by_span(lesson.to_sample(0.5, each)) for each in (None, known))
+    assert "very negative" not in plain["wonderful"]
+    assert found == plain | {"wonderful": {"very negative": 1}}
+
+
+def test_the_treebanks_short_phrases_reach_the_other_sets(teacher, tmp_path):
+    labels = [Labelled(0, 8, "very negative"), Labelled(0, 22, "very negative")]
+    sets = {"trees": [Sample("The soup was wonderful", labels)], "other": [Sample(TEXT)]}
+    for name, samples in sets.items():
+        shards.write_lessons(*teacher, samples, tmp_path / name, tmp_path)
+    (example,) = shards.TaughtCorpus(tmp_path, {"other": 1}, treebank="trees")(teacher[0])
+    spans = example.reference.spans["gold_sentiment"]
+    assert {span.label_ for span in spans if span.text == "The soup"} == {"very negative"}
+    trees = shards.read_lessons(tmp_path / "trees")
+    assert shards.short_phrases(trees) == {"The soup": "very negative"}
+
+
 def test_no_label_comes_from_above_an_idiom_that_the_teacher_misread(teacher):
     gold = Use(*IDIOM, "literal", "hit the roof")
     (lesson,) = teach(*teacher, [Sample(TEXT, uses=[gold])])
@@ -272,7 +292,7 @@ def train(config, output, steps, workers=0, **overrides):
     return load_pipeline(str(output / "model-last"))
 
 
-def test_the_accurate_config_trains_and_the_distilled_one_learns_from_a_teacher(
+def test_the_accurate_config_trains_and_the_small_ones_learn_from_a_teacher(
     corpus, teacher, tmp_path
 ):
     write_corpus(*corpus, tmp_path / "corpus")
@@ -290,3 +310,9 @@ def test_the_accurate_config_trains_and_the_distilled_one_learns_from_a_teacher(
     plots = [sample.text for sample in sets["plots"]]  # these have no labels of their own
     scores = [[doc._.sentiment for doc in nlp.pipe(plots)] for nlp in (student, teacher[0])]
     assert np.corrcoef(scores)[0, 1] > 0.7
+
+    del paths["paths.word_table"]
+    refined, pipe = train("refined.cfg", tmp_path / "refined", 2, **paths)
+    assert pipe.state.shim.fingerprint != teacher[1].state.shim.fingerprint
+    assert refined(TEXT)._.sentiment == pytest.approx(teacher[0](TEXT)._.sentiment, abs=0.3)
+    assert len(pipe.state.idioms.inventory) == len(teacher[1].state.idioms.inventory)

@@ -1,6 +1,6 @@
 """A text with a teacher's answers, in a form that is small in memory and quick to read."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from typing import Any, NamedTuple
 
@@ -30,15 +30,22 @@ class Lesson(NamedTuple):
     uses: Sequence[Use]  # the gold ones, and the teacher's verdicts on other matches
     is_one_sentence: bool
 
-    def to_sample(self, gold_share: float) -> Sample:
+    def to_sample(self, gold_share: float, known: Mapping[str, str] | None = None) -> Sample:
         """A soft label is several labels of one span, whose weights are their probabilities.
 
         Args:
             gold_share: Of the weight at a span that has gold too.
+            known: Labels by phrase, which replace the teacher's.
         """
         nodes = np.frombuffer(self.nodes, "<i4").reshape(-1, 2).tolist()
         rows = np.frombuffer(self.probs, "<f2").reshape(len(nodes), len(LABEL_VALUES)).tolist()
         taught = {(start, end): row for (start, end), row in zip(nodes, rows, strict=True)}
+        uses = list(map(Use._make, self.uses))
+        for (start, end), row in taught.items():
+            label = known.get(self.text[start:end]) if known and any(row) else None
+            # The sense of an idiom, unlike that of other phrases, depends on its context.
+            if label and not any(start <= use.start and use.end <= end for use in uses):
+                row[:] = [float(label == each) for each in LABEL_VALUES]
         labels = [
             Labelled(a, b, label, weight * (gold_share if any(taught.get((a, b), ())) else 1))
             for a, b, label, weight in self.gold
@@ -49,7 +56,6 @@ class Lesson(NamedTuple):
             pairs = zip(LABEL_VALUES, row, strict=True)
             labels += [Labelled(*extent, label, share * p) for label, p in pairs if share * p]
         brackets = [(*extent, "") for extent in taught]
-        uses = list(map(Use._make, self.uses))
         return Sample(self.text, labels, brackets, uses, has_sentences=not self.is_one_sentence)
 
 

@@ -14,11 +14,12 @@ from spacy.util import minibatch
 from ...io.writing import write_files, write_json
 from ...pipeline.component import AdaComp
 from ..mixed_corpus import draw_epoch
-from ..samples import Sample
+from ..samples import LABEL_VALUES, Sample
 from .lessons import Lesson, teach
 from .respelling import read_groups, respell, swap_people
 
 _SHARD = 1000
+_SHORT_WORDS = 2
 #: The names of a set's shards, whether or not they have been written yet.
 _LIST_FILE = "shards.json"
 
@@ -74,6 +75,16 @@ def read_lessons(folder: Path) -> list[Lesson]:
     return lessons
 
 
+def short_phrases(lessons: Sequence[Lesson]) -> dict[str, str]:
+    """The gold label of each. Longer ones seldom recur, and are better left soft."""
+    return {
+        lesson.text[start:end]: label
+        for lesson in lessons
+        for start, end, label, _ in lesson.gold
+        if lesson.text.count(" ", start, end) < _SHORT_WORDS and label in LABEL_VALUES
+    }
+
+
 class TaughtCorpus:
     """Each call gives one shuffled epoch, with new noise. Set `max_epochs = -1`.
 
@@ -83,6 +94,8 @@ class TaughtCorpus:
         gold_share: The weight of a gold label, where the teacher has the rest.
         respelling: The share of texts that get capitals, stretched words or typing errors.
         groups: A file of words for people, each of which may stand for any on its line.
+        treebank: A set whose phrases were labelled out of context. Wherever one of its short
+            phrases occurs, that label replaces the teacher's.
     """
 
     def __init__(
@@ -92,6 +105,7 @@ class TaughtCorpus:
         gold_share: float = 0.5,
         respelling: float = 0.0,
         groups: Path | None = None,
+        treebank: str | None = None,
     ) -> None:
         if not (0 <= gold_share <= 1 and 0 <= respelling <= 1):
             raise ValueError(
@@ -101,13 +115,17 @@ class TaughtCorpus:
         self.path, self.repeats = Path(path), repeats
         self.gold_share, self.respelling = gold_share, respelling
         self.groups = None if groups is None else read_groups(Path(groups))
+        self.treebank = treebank
         self._sets: dict[str, list[Lesson]] = {}
+        self._known: dict[str, str] = {}
 
     def __call__(self, nlp: Language, part: slice = slice(None)) -> Iterator[Example]:
         names = (name for name, repeats in self.repeats.items() if repeats)
         self._sets = self._sets or {name: read_lessons(self.path / name) for name in names}
+        if self.treebank is not None and not self._known:
+            self._known = short_phrases(read_lessons(self.path / self.treebank))
         for lesson in draw_epoch(self._sets, self.repeats)[part]:
-            sample = lesson.to_sample(self.gold_share)
+            sample = lesson.to_sample(self.gold_share, self._known)
             if self.groups is not None and random.random() < 0.5:
                 sample = swap_people(sample, self.groups)
             if random.random() < self.respelling:
