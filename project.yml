@@ -223,7 +223,7 @@ commands:
         adacomp train work/corpus work/refined/training --config configs/refined.cfg
         --workers ${vars.workers} --gpu-id ${vars.gpu} --system.seed ${vars.seed}
         --components.adacomp.mixed_precision '${vars.mixed_precision}'
-      - "${vars.step} export work/refined/training/model-last work/refined/model"
+      - "${vars.step} export work/refined/training/model-last work/refined/model --bundled-share 0.5"
     deps: [configs/refined.cfg, work/corpus, work/lessons, spacy_adacomp/bundled]
     outputs: [work/refined/model]
 

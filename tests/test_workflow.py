@@ -10,11 +10,13 @@ from pathlib import Path
 import pytest
 import spacy
 import srsly
+import torch
 from conftest import ROOT, make_nlp
 from spacy.training import Example
 from weasel.util import load_project_config
 
 from spacy_adacomp.training import __main__ as steps
+from spacy_adacomp.training.blending import blend
 from spacy_adacomp.training.convert import build_corpus
 from spacy_adacomp.training.idiom_sets import read_own_examples, read_own_uses
 from spacy_adacomp.training.metrics import spearman, weighted_f
@@ -53,6 +55,16 @@ def test_weights_of_another_architecture_are_not_bundled(tmp_path, monkeypatch):
     with pytest.raises(ValueError, match="this architecture"):
         steps.bundle(tmp_path / "model")
     assert not (tmp_path / "bundled").exists()
+
+
+def test_blending_moves_the_weights_back_and_needs_one_architecture():
+    trained, start = torch.nn.Linear(2, 1), torch.nn.Linear(2, 1)
+    expected = 0.75 * trained.weight + 0.25 * start.weight
+    blend(trained, start, 0.25)
+    torch.testing.assert_close(trained.weight, expected)
+    with pytest.raises(ValueError, match="they differ in bias"):
+        blend(trained, torch.nn.Linear(2, 1, bias=False), 0.25)
+    torch.testing.assert_close(trained.weight, expected)
 
 
 def test_variables_keep_the_projects_script_lines_apart():

@@ -16,6 +16,7 @@ from ..io.pipelines import load_pipeline
 from ..io.writing import write_json
 from ..pipeline.state import BUNDLED, WEIGHTS_FILE
 from . import adaptation, behaviour, evaluation, probes, sources
+from .blending import blend
 from .convert import build_corpus, write_corpus
 from .distil.shards import write_lessons
 from .distil.texts import gather, read_shares
@@ -80,12 +81,20 @@ def teach(
 
 
 @app.command()
-def export(trained: Path, output: Path) -> None:
+def export(
+    trained: Path,
+    output: Path,
+    bundled_share: Annotated[
+        float, typer.Option(min=0, max=1, help="First move them this far back to the bundled ones.")
+    ] = 0.0,
+) -> None:
     """Round a pipeline's weights to 16 bits, which halves its size on disk."""
     nlp = spacy.load(trained)
-    shim = evaluation.component(nlp).state.shim
+    network = evaluation.component(nlp).state.shim.network
     with torch.no_grad():
-        for tensor in shim.network.state_dict().values():
+        if bundled_share:
+            blend(network, load_pipeline(None)[1].state.shim.network, bundled_share)
+        for tensor in network.state_dict().values():
             if tensor.is_floating_point():
                 tensor.copy_(tensor.half())
     nlp.to_disk(output)
