@@ -306,7 +306,7 @@ def test_the_accurate_config_trains_and_the_small_ones_learn_from_a_teacher(
         shards.write_lessons(*teacher, samples, tmp_path / "lessons" / name, tmp_path)
     paths |= {"paths.lessons": str(tmp_path / "lessons"), "paths.people": str(PEOPLE)}
     paths |= {"paths.word_table": None, "corpora.train.repeats.plots": 8}
-    student, _ = train("distilled.cfg", tmp_path / "student", 60, workers=2, **paths)
+    student, _ = train("distilled.cfg", tmp_path / "student", 150, workers=2, **paths)
     plots = [sample.text for sample in sets["plots"]]  # these have no labels of their own
     scores = [[doc._.sentiment for doc in nlp.pipe(plots)] for nlp in (student, teacher[0])]
     assert np.corrcoef(scores)[0, 1] > 0.7
