@@ -34,10 +34,10 @@ vars:
   file: "work/editorials/first-half.csv"
   text_column: "text"
   label_column: "label"
-  step: "python -m spacy_adacomp.training"
+  step: "python -m scripts"
   # The papers' runs to do, as names or patterns with spaces between: see docs/research.md.
   runs: "*"
-  papers: "python -m spacy_adacomp.training.papers"
+  papers: "python -m scripts.papers"
   raw: "https://raw.githubusercontent.com"
   sst: "neulab/dynet-benchmark/b23f01f6f3c5386f67c9a355d9b25d72deb03ced/data/trees"
   magpie: "hslh/magpie-corpus/7fa677b82b9a772dfa54bbdd0fb414412d73db3b"
@@ -116,14 +116,14 @@ commands:
     help: "Write the corpora, less their overlaps, and the idiom inventory"
     script:
       - "${vars.step} convert ${vars.data} corpus/idioms work/corpus --written corpus/written"
-    deps: [work/verified.json, corpus, spacy_adacomp/training, spacy_adacomp/text]
+    deps: [work/verified.json, corpus, scripts/datasets, spacy_adacomp/text, spacy_adacomp/idioms]
     outputs: [work/corpus]
 
   - name: vectors
     help: "Compress the word vectors"
     script:
       - "${vars.step} vectors ${vars.vectors} work/word_table.safetensors"
-    deps: [spacy_adacomp/training/vectors.py, spacy_adacomp/nn/word_table.py]
+    deps: [scripts/datasets/vectors.py, spacy_adacomp/nn/word_table.py]
     outputs: [work/word_table.safetensors]
 
   - name: train
@@ -142,6 +142,8 @@ commands:
       - spacy_adacomp/trees
       - spacy_adacomp/nn
       - spacy_adacomp/text
+      - spacy_adacomp/idioms
+      - spacy_adacomp/results
       - spacy_adacomp/models
       - spacy_adacomp/pipeline
     outputs: [work/model]
@@ -150,7 +152,7 @@ commands:
     help: "Measure the model on the test sets"
     script:
       - "${vars.step} evaluate work/model ${vars.data} corpus/idioms work/corpus work/metrics/test.json"
-    deps: [work/model, work/corpus, corpus/idioms, spacy_adacomp/training]
+    deps: [work/model, work/corpus, corpus/idioms, scripts/measure]
     outputs: [work/metrics/test.json]
 
   - name: package
@@ -262,7 +264,7 @@ commands:
     help: "Write corpora without the dev and test idioms of MAGPIE's type-based split"
     script:
       - "${vars.step} convert ${vars.data} corpus/idioms work/unseen/corpus --magpie-split typebased"
-    deps: [work/verified.json, corpus/idioms, spacy_adacomp/training, spacy_adacomp/text]
+    deps: [work/verified.json, corpus/idioms, scripts/datasets, spacy_adacomp/text, spacy_adacomp/idioms]
     outputs: [work/unseen/corpus]
 
   - name: train-unseen
@@ -281,6 +283,8 @@ commands:
       - spacy_adacomp/trees
       - spacy_adacomp/nn
       - spacy_adacomp/text
+      - spacy_adacomp/idioms
+      - spacy_adacomp/results
       - spacy_adacomp/models
       - spacy_adacomp/pipeline
     outputs: [work/unseen/training/model-last]
@@ -289,7 +293,7 @@ commands:
     help: "Measure that model on idioms that it never saw"
     script:
       - "${vars.step} evaluate-idioms work/unseen/training/model-last work/unseen/corpus work/metrics/unseen.json"
-    deps: [work/unseen/training/model-last, spacy_adacomp/training]
+    deps: [work/unseen/training/model-last, scripts/measure]
     outputs: [work/metrics/unseen.json]
 
   # These keep their own account of what is done, in results/ and work/papers/.
@@ -328,7 +332,7 @@ commands:
     help: "Write SST-1 and the word vectors for the papers' configs, to train them by hand"
     script:
       - "${vars.papers} convert sst1 vectors --data ${vars.data} --vectors ${vars.vectors}"
-    deps: [spacy_adacomp/training/papers]
+    deps: [scripts/papers]
     outputs: [work/papers/corpora/sst1]
     no_skip: true
 

@@ -111,6 +111,7 @@ def make_adacomp(
     loss_weights: dict[str, float],
     scorer: Callable | None,
 ) -> TrainablePipe:
+    from spacy_adacomp.io.idiom_entries import read_idiom_entries
     from spacy_adacomp.pipeline.component import AdaComp
     from spacy_adacomp.pipeline.settings import Settings
 
@@ -120,6 +121,7 @@ def make_adacomp(
         spans_key=spans_key,
         idiom_threshold=idiom_threshold,
         idioms_file=idioms_file,
+        read_idioms_file=read_idiom_entries,
         unlisted_idioms=unlisted_idioms,
         force_idioms=force_idioms,
         score_spans=score_spans,

@@ -23,12 +23,12 @@ from rivals import System, from_pipeline, load_rivals
 from spacy.util import minibatch
 from timing import print_table, processor
 
+from scripts.datasets.sentence_sets import read_dynasent
+from scripts.datasets.treebanks import read_sst
+from scripts.measure.behaviour import read_suite, score_suite
 from spacy_adacomp.io.pipelines import load_pipeline
 from spacy_adacomp.io.writing import write_json
-from spacy_adacomp.training.behaviour import read_suite, score_suite
-from spacy_adacomp.training.samples import Sample
-from spacy_adacomp.training.sentence_sets import read_dynasent
-from spacy_adacomp.training.treebanks import read_sst
+from spacy_adacomp.training.corpus.samples import Sample
 
 SUITE = Path(__file__).parent.parent / "corpus" / "behaviour"
 

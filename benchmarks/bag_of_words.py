@@ -14,10 +14,10 @@ from typing import Any, NamedTuple
 import numpy as np
 import typer
 
+from scripts.datasets.treebanks import read_tree_file
 from spacy_adacomp.io.writing import write_json
-from spacy_adacomp.training.convert import PARTS
-from spacy_adacomp.training.metrics import percent
-from spacy_adacomp.training.treebanks import read_tree_file
+from spacy_adacomp.training.corpus.samples import PARTS
+from spacy_adacomp.training.evaluate.metrics import percent
 
 try:
     import sklearn

@@ -26,19 +26,19 @@ from spacy.util import minibatch, registry
 from timing import interleave, print_hardware, print_table
 from torch import nn
 
+from scripts.datasets.treebanks import read_tree_file
+from scripts.papers.datasets import tree_doc
 from spacy_adacomp.models.adagrad import AdaGrad
 from spacy_adacomp.nn import fused
 from spacy_adacomp.nn.cells import LSTMState, TreeLSTM
 from spacy_adacomp.nn.compositions import Affine, Pool
+from spacy_adacomp.nn.papers.tables import Table
 from spacy_adacomp.nn.reference import recurse
 from spacy_adacomp.nn.sweep import sweep
 from spacy_adacomp.nn.switch import Switch
-from spacy_adacomp.nn.tables import Table
 from spacy_adacomp.nn.tensors import take
-from spacy_adacomp.training.given_corpus import GivenTreesCorpus
-from spacy_adacomp.training.papers.datasets import tree_doc
-from spacy_adacomp.training.samples import SST_LABELS
-from spacy_adacomp.training.treebanks import read_tree_file
+from spacy_adacomp.training.corpus.samples import SST_LABELS
+from spacy_adacomp.training.readers.given_corpus import GivenTreesCorpus
 from spacy_adacomp.trees.brackets import Tree
 from spacy_adacomp.trees.forest import Forest, Ints
 from spacy_adacomp.trees.given import given_forest

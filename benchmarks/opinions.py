@@ -14,8 +14,8 @@ from spacy.language import Language
 from spacy.tokens import DocBin
 from spacy.vocab import Vocab
 
-from spacy_adacomp.training.idiom_sets import sentence_key
-from spacy_adacomp.training.sentence_sets import read_table
+from scripts.datasets.idiom_sets import sentence_key
+from scripts.datasets.sentence_sets import read_table
 
 LABELS = Path(__file__).parent.parent / "corpus" / "mentions"
 SOURCES = ("dynasent", "vader")

@@ -43,7 +43,7 @@ def time_stages(nlp: Language, pipe: AdaComp, texts: list[str]) -> dict[str, flo
     model = pipe.state.shim.network
     stages = {
         "Tokenising": [(nlp, "make_doc")],
-        "Normalising words": [(annotation, "Layout")],
+        "Normalising words": [(annotation, "DocWords")],
         "Matching idioms": [(annotation, "make_plans")],
         "Encoder": [(model.encoder, "forward")],
         "Scoring brackets": [(model.bracketer, "forward")],

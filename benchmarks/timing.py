@@ -11,7 +11,8 @@ from typing import TypeVar
 import spacy
 import torch
 
-from spacy_adacomp.training.treebanks import from_tree, read_tree_file
+from scripts.datasets.treebanks import read_tree_file
+from spacy_adacomp.training.corpus.own_samples import from_tree
 
 Name = TypeVar("Name")
 

@@ -3,7 +3,7 @@
     python fuzz/notations.py brackets -max_total_time=60
     python fuzz/notations.py idioms -max_total_time=60
 
-Add each input that fails to tests/test_properties.py, as an `@example`.
+Add each input that fails to tests/pipeline/test_properties.py, as an `@example`.
 """
 
 import sys
@@ -12,7 +12,7 @@ from pathlib import Path
 import atheris
 
 sys.path.append(str(Path(__file__).parent.parent / "tests"))
-with atheris.instrument_imports(include=["spacy_adacomp.text", "spacy_adacomp.trees"]):
+with atheris.instrument_imports(include=["spacy_adacomp.idioms", "spacy_adacomp.trees"]):
     import invariants
 
 # Random bytes seldom spell these, so a byte may stand for one.

@@ -16,12 +16,12 @@ __all__ = [
 if find_spec("spacy") is not None:
     import spacy_adacomp_factory  # noqa: F401
 
+    from .analysis.similarity import similar_compositions
     from .display.rendering import render
     from .io.annotator import Annotator
     from .parsers.given import doc_from_brackets
     from .parsers.protocol import Parser
-    from .pipeline.export import to_brackets, to_dict
     from .pipeline.extensions import register_if_free
-    from .pipeline.similarity import similar_compositions
+    from .results.export import to_brackets, to_dict
 
     register_if_free()

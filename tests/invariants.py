@@ -4,9 +4,9 @@ import math
 import re
 
 from spacy_adacomp import to_brackets, to_dict
-from spacy_adacomp.text.inventory import Idiom, Inventory
-from spacy_adacomp.text.layout import Layout
-from spacy_adacomp.text.patterns import MAX_PATTERN_WORDS, parse
+from spacy_adacomp.idioms.inventory import Idiom, Inventory
+from spacy_adacomp.idioms.patterns import MAX_PATTERN_WORDS, parse
+from spacy_adacomp.text.doc_words import DocWords
 from spacy_adacomp.text.words import MAX_WORDS
 from spacy_adacomp.trees.brackets import read_trees, write_tree
 
@@ -27,7 +27,7 @@ def check_scores(doc):
 def check_leaves(doc):
     """Each token that has a word is a leaf of exactly one tree, and no other token is."""
     trees = list(read_trees(to_brackets(doc)))
-    tokens = set(Layout(doc).tokens)
+    tokens = set(DocWords(doc).tokens)
     assert sum(len(tree.words) for tree in trees) == len(tokens)
     assert not any(doc[i].is_space for i in tokens)
     assert all(len(tree.brackets) == 2 * len(tree.words) - 1 < 2 * MAX_WORDS for tree in trees)

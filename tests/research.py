@@ -8,9 +8,9 @@ import spacy
 from conftest import ROOT
 from spacy.util import load_config
 
+from scripts.papers.runner import Workspace, run_all
+from scripts.papers.runs import runs_of
 from spacy_adacomp.cli.app import main
-from spacy_adacomp.training.papers.runner import Workspace, run_all
-from spacy_adacomp.training.papers.runs import runs_of
 
 SMOKE = ROOT / "corpus" / "smoke"
 _TINY = {"width": 6, "hidden_width": 6, "vector_width": 6, "pool_size": 3}

@@ -6,8 +6,8 @@ from spacy.training import Example
 from thinc.api import Config, fix_random_seed
 
 from spacy_adacomp import doc_from_brackets
-from spacy_adacomp.pipeline.record import stored_keys
-from spacy_adacomp.training.samples import Sample
+from spacy_adacomp.results.record import stored_keys
+from spacy_adacomp.training.corpus.samples import Sample
 
 GIVEN = {"@misc": "spacy_adacomp.GivenTrees.v1"}
 PLAIN = """

@@ -11,9 +11,9 @@ from spacy.training import Example
 from spacy.vectors import Vectors
 from thinc.api import fix_random_seed
 
+from scripts.datasets.treebanks import read_sst
 from spacy_adacomp.models.optimizers import make_adamw
-from spacy_adacomp.training.samples import LABEL_VALUES
-from spacy_adacomp.training.treebanks import read_sst
+from spacy_adacomp.training.corpus.samples import LABEL_VALUES
 
 SAMPLES = list(read_sst(ROOT / "corpus/smoke/sst/train.txt"))
 TEXTS = [sample.text for sample in SAMPLES]

@@ -17,10 +17,9 @@ from thinc.api import Config
 from typer import Argument, Option
 
 from ..io.writing import write_json
-from ..training.evaluation import Figures
-from ..training.metrics import mean_and_spread
-from ..training.own_corpus import FILES
-from ..training.trials import digest, run_trial
+from ..training.corpus.own_corpus import FILES
+from ..training.evaluate.metrics import Figures, mean_and_spread
+from ..training.evaluate.trials import digest, run_trial
 from .options import Code, GpuId
 from .tables import print_table
 from .train import corpus_paths

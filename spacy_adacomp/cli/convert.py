@@ -9,14 +9,14 @@ import typer
 from spacy.tokens import Doc
 from typer import Argument, Option
 
+from ..io.files import open_text
 from ..io.table import Table
 from ..io.writing import refuse_to_overwrite, write_files
 from ..pipeline.gold import USES_KEY, gold_labels
-from ..text.files import open_text
-from ..training import own_corpus, own_samples
-from ..training.label_sets import parse_labels
-from ..training.own_corpus import OwnCorpus
-from ..training.own_samples import Columns
+from ..training.corpus import own_corpus, own_samples
+from ..training.corpus.label_sets import parse_labels
+from ..training.corpus.own_corpus import OwnCorpus
+from ..training.corpus.own_samples import Columns
 from .options import Delimiter, Encoding, NoHeader
 from .tables import print_table
 

@@ -12,9 +12,9 @@ from typer import Argument, Option
 from ..io.pipelines import load_pipeline
 from ..io.writing import refuse_to_overwrite, write_files
 from ..pipeline.gold import BRACKETS_KEY, EITHER, USES_KEY, has_gold
-from ..training import own_corpus
-from ..training.breakdown import measure
-from ..training.evaluation import Figures, usual_senses
+from ..training.corpus import own_corpus
+from ..training.evaluate.breakdown import measure, usual_senses
+from ..training.evaluate.metrics import Figures
 from .options import Code, GpuId, Model
 from .tables import print_table
 

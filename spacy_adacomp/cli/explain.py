@@ -13,9 +13,10 @@ from ..display.nodes import read_passage
 from ..display.rendering import to_html
 from ..display.terminal import print_trees
 from ..display.wording import one_line
+from ..io.files import open_text
 from ..io.pipelines import load_pipeline
 from ..io.writing import refuse_to_overwrite, write_files
-from ..text.files import UNDECODED, open_text
+from ..text.words import UNDECODED
 from .options import Code, Model
 
 

@@ -12,9 +12,9 @@ from ..io.pipelines import load_pipeline
 from ..io.sources import Source
 from ..parsers.given import GivenTrees
 from ..pipeline.gold import BRACKETS_KEY
-from ..training.fixed_trees import TreeFixer
-from ..training.own_corpus import read_docs
-from ..training.predictions import annotate
+from ..training.corpus.fixed_trees import TreeFixer
+from ..training.corpus.own_corpus import read_docs
+from ..training.evaluate.predictions import annotate
 
 CORPUS_HELP = (
     "CSV, TSV, JSONL or lines of text, gzipped or not; Parquet; a folder of text files; a .spacy "

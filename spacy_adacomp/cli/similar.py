@@ -11,12 +11,12 @@ from spacy.language import Language
 from spacy.tokens import Doc, Span
 from typer import Argument, Option
 
+from ..analysis.similarity import similar_compositions
 from ..display.wording import one_line
 from ..io.sources import Source
 from ..pipeline.gold import BRACKETS_KEY
-from ..pipeline.phrases import phrase_children
-from ..pipeline.similarity import similar_compositions
-from ..training.samples import as_one_sentence
+from ..results.phrases import phrase_children
+from ..training.corpus.samples import as_one_sentence
 from .options import Code, Delimiter, Encoding, Lines, Model, NoHeader, TextColumn
 from .reading import CORPUS_HELP, AsJson, CorpusReader
 from .tables import print_table

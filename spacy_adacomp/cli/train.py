@@ -11,7 +11,7 @@ from spacy.util import load_config
 from thinc.api import Config
 from typer import Argument, Option
 
-from ..training import resumable, wheels
+from ..training.loop import resumable, wheels
 from .options import GpuId
 
 FINETUNE_CONFIG = Path(__file__).parent.parent / "configs" / "finetune.cfg"

@@ -6,8 +6,8 @@ from functools import cached_property
 
 from spacy.tokens import Doc, Span
 
-from ..pipeline import phrases, scores
-from ..pipeline.export import require_view
+from ..results import phrases, scores
+from ..results.export import require_view
 from .scale import Scale, Shade
 
 

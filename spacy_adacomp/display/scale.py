@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
 
-from ..nn.sentiment_scale import centred
+from ..sentiment_scale import centred
 from .wording import one_line, signed
 
 #: Orange and blue stay apart under each kind of colour blindness.

@@ -8,8 +8,8 @@ import re
 from collections.abc import Collection, Mapping
 from typing import Any
 
-from ..text.files import UNDECODED
-from ..text.rows import Row, column_key
+from ..text.words import UNDECODED
+from .rows import Row, column_key
 
 #: The keys that hold a list of spans.
 LISTS = ("sentences", "idioms", "key_phrases", "phrases", "opinions")

@@ -10,12 +10,12 @@ import torch
 from spacy.tokens import Doc, Span
 
 from ..nn.devices import find_device
-from ..pipeline import scores
-from ..pipeline.export import to_dict
-from ..pipeline.key_phrases import key_phrases
-from ..pipeline.opinions import opinion
-from ..pipeline.phrases import phrase_nodes
-from ..text.files import UNDECODED
+from ..reasons.key_phrases import key_phrases
+from ..reasons.opinions import opinion
+from ..results import scores
+from ..results.export import to_dict
+from ..results.phrases import phrase_nodes
+from ..text.words import UNDECODED
 from .annotations import kept_names, list_keys
 from .arrow import own_types
 from .pipelines import load_pipeline

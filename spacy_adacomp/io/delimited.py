@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from ..text.files import Line, TextFile
+from .files import Line, TextFile
 
 #: spaCy's own limit on a text. It also bounds the search for a closing quote.
 _LONGEST_CELL = 1_000_000

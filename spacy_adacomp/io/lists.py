@@ -5,10 +5,11 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from ..pipeline.idiom_list import as_entry
-from ..text.files import UNDECODED, TextFile, open_text
-from ..text.inventory import Idiom
-from ..text.rows import Row, column_key, looks_like_json
+from ..idioms.inventory import Idiom
+from ..text.words import UNDECODED
+from .files import TextFile, open_text
+from .idiom_entries import as_entry
+from .rows import Row, column_key, looks_like_json
 from .table import Column, Table, kind_of
 
 _IDIOM = Column("--idioms", ("idiom", "idioms"))

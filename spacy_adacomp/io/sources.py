@@ -8,10 +8,11 @@ from itertools import chain
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from ..text.files import UNDECODED, TextFile, open_text
-from ..text.rows import Row, column_key
+from ..text.words import UNDECODED
 from .annotations import kept_names
 from .extras import require
+from .files import TextFile, open_text
+from .rows import Row, column_key
 from .table import BROKEN_CHARACTER, TEXT, Table, is_table, kind_of
 
 #: A chunk is what a worker gets, and what a killed run can lose. It ends at either limit.

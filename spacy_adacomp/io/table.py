@@ -7,9 +7,10 @@ from itertools import chain, islice
 from pathlib import PurePath
 from typing import NamedTuple
 
-from ..text.files import UNDECODED, TextFile
-from ..text.rows import Row, column_key, looks_like_json, read_json_rows
+from ..text.words import UNDECODED
 from .delimited import Record, read_records
+from .files import TextFile
+from .rows import Row, column_key, looks_like_json, read_json_rows
 
 BROKEN_CHARACTER = "it holds a broken character. Is --encoding needed?"
 _DELIMITERS = "\t,;|"

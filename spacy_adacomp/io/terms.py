@@ -7,7 +7,7 @@ from collections.abc import Iterable
 from spacy.tokens import Doc, Span
 from spacy.util import filter_spans
 
-from ..text.inflection import noun_forms
+from ..idioms.inflection import noun_forms
 
 # Not spaCy's tokens: it reads "screen.<br" as one. Spaces and hyphens only part the words.
 _WORD = re.compile(r"[\w\u0300-\u036f]+|[^\w\s\-\u2010\u2011]")

@@ -10,7 +10,7 @@ from ..nn.cells import Cell
 from ..nn.encoders import Encoder
 from ..nn.heads import SpanScorer
 from ..nn.network import Output, TreeNetwork
-from ..nn.sequences import SequenceLSTM
+from ..nn.papers.sequences import SequenceLSTM
 from ..nn.switch import Switch
 from .shim import NetworkShim
 from .tok2vec import Tok2VecEncoder, begin_token_update, find_listeners, predict_tokens

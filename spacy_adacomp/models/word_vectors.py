@@ -8,7 +8,7 @@ from torch import Tensor, nn
 from ..nn.batch import Batch, Source
 from ..nn.compositions import TAGS
 from ..nn.encoders import Encoder
-from ..nn.tables import Table, Texts
+from ..nn.papers.tables import Table, Texts
 from ..nn.tensors import send, take
 from .static_vectors import look_up
 

@@ -6,11 +6,11 @@ import numpy as np
 from torch import Tensor
 from torch.nn.functional import binary_cross_entropy_with_logits, softplus
 
+from ..sentiment_scale import leans, opinion_weights
 from ..trees.chart import crossing_mask
 from ..trees.forest import Ints, as_rows, find_spans
 from .batch import Batch
 from .network import Output
-from .sentiment_scale import leans, opinion_weights
 from .targets import Labels, Targets
 from .tensors import send, take
 

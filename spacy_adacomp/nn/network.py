@@ -17,13 +17,13 @@ from .cells import Cell, TreeLSTM
 from .encoders import Encoder
 from .heads import Classifier, SpanScorer
 from .memory import IdiomMemory, Recall
-from .sequences import SequenceLSTM
+from .papers.sequences import SequenceLSTM
+from .papers.tables import PhraseMemory, Table
+from .papers.vector_cells import RNN, MatrixVectorRNN, Vector
 from .sized import Projection
 from .sweep import sweep
 from .switch import Switch, Switched
-from .tables import PhraseMemory, Table
 from .tensors import send, take
-from .vector_cells import RNN, MatrixVectorRNN, Vector
 
 
 @dataclass

@@ -11,8 +11,8 @@ from torch import Tensor, nn
 from ..trees.forest import Forest, Ints
 from .cells import Cell, State
 from .memory import IdiomMemory, Recall
+from .papers.tables import PhraseMemory
 from .sweep import Revision, sweep
-from .tables import PhraseMemory
 from .tensors import send, take
 
 

@@ -8,7 +8,7 @@ from typing import Any
 
 from spacy.tokens import Doc, Span
 
-from ..text.layout import Layout
+from ..text.doc_words import DocWords
 from ..trees.brackets import Bracket
 from . import benepar_model
 from .protocol import by_doc, share_out
@@ -44,7 +44,7 @@ class BeneparParser:
             if (constituents := _from_pipe(doc)) is not None:
                 parses += share_out(constituents, own)
             else:
-                layout = Layout(doc)
+                layout = DocWords(doc)
                 unparsed |= {i: _Input(layout, span) for i, span in enumerate(own, len(parses))}
                 parses += [[] for _ in own]
         if unparsed:
@@ -84,7 +84,7 @@ class _Input:
 
     tree = None  # no gold
 
-    def __init__(self, layout: Layout, sentence: Span) -> None:
+    def __init__(self, layout: DocWords, sentence: Span) -> None:
         start, end = layout.between(sentence.start_char, sentence.end_char)
         self.words = layout.words[start:end]
         joined = (layout.ends[i] == layout.starts[i + 1] for i in range(start, end - 1))

@@ -1,1 +1,1 @@
-"""The spaCy component, and how its results live on a Doc."""
+"""The spaCy component: Docs in, records out, and one training step."""

@@ -13,14 +13,14 @@ from weakref import WeakKeyDictionary
 from spacy.tokens import Doc
 from spacy.training import Example
 
+from ..idioms.inventory import Idiom, Inventory
 from ..nn.batch import Candidate
-from ..nn.sentiment_scale import leans
 from ..nn.targets import Label, Labels, Targets
-from ..text.inventory import Idiom, Inventory
-from ..text.layout import Layout
+from ..sentiment_scale import leans
+from ..text.doc_words import DocWords
 from ..trees.chart import Rank
 from .gold import BRACKETS_KEY, FIGURATIVE, GoldUse, gold_labels, gold_uses
-from .plan import Plan, describe, make_plans
+from .inputs import SentenceInput, describe, make_plans
 from .settings import Settings
 
 #: How often a sentence has one labelled phrase stand in for a rated idiom.
@@ -45,7 +45,7 @@ class Task(NamedTuple):
 
 
 class Aligned(NamedTuple):
-    plans: list[Plan]
+    plans: list[SentenceInput]
     docs: list[Doc]  # for each plan, which may have been made from an earlier copy
     targets: Targets
 
@@ -90,14 +90,14 @@ class _Alignment:
 
     def __init__(self, example: Example, task: Task) -> None:
         self._task = task
-        self.plans: list[Plan] = []
+        self.plans: list[SentenceInput] = []
         self.brackets: dict[int, list[tuple[int, int]]] = {}
         self.uses: dict[tuple[int, int, int], float] = {}
         self.labels = Labels.pack(self._align(example), len(task.classes))
 
     def _align(self, example: Example) -> list[Label]:
         task = self._task
-        reference, layout = example.reference, Layout(example.predicted)
+        reference, layout = example.reference, DocWords(example.predicted)
         if layout.text.rstrip() != reference.text.rstrip():
             raise ValueError(
                 f"An example's text differs from its reference's: {layout.text[:60]!r} and "

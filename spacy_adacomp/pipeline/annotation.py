@@ -11,16 +11,16 @@ import torch
 from spacy.tokens import Doc, Span
 from thinc.api import Model
 
+from ..idioms.inventory import Idiom
 from ..nn.batch import Batch, Source
 from ..nn.network import Output
-from ..text.inventory import Idiom
-from ..text.layout import Layout
+from ..results.doc_scores import Piece
+from ..results.record import COLUMNS, Fields, Record
+from ..text.doc_words import DocWords
 from ..text.words import MAX_WORDS
-from .plan import Plan, by_length, free_of_spelling, make_plans, remake_plans
-from .record import COLUMNS, Fields, Record
+from .inputs import SentenceInput, by_length, free_of_spelling, make_plans, remake_plans
 from .recording import blank_record, header, make_records
 from .state import ModelState
-from .view import Piece
 
 #: A Doc's records, by their start and end characters.
 Annotation = dict[tuple[int, int], Fields]
@@ -29,7 +29,7 @@ _FIRST_PROCESS = os.getpid()
 
 
 def annotate(model: Model, state: ModelState, docs: Sequence[Doc]) -> list[Annotation]:
-    layouts = [Layout(doc) for doc in docs]
+    layouts = [DocWords(doc) for doc in docs]
     sentences = [(layout, *extent) for layout in layouts for extent in layout.sentences]
     plans = make_plans(sentences, state.idioms.inventory, state.settings)
     groups, first = [], 0
@@ -45,7 +45,7 @@ def annotate(model: Model, state: ModelState, docs: Sequence[Doc]) -> list[Annot
 
 
 def compose(
-    model: Model, state: ModelState, layout: Layout, pieces: Sequence[Piece]
+    model: Model, state: ModelState, layout: DocWords, pieces: Sequence[Piece]
 ) -> list[Record]:
     """For each piece, a record whose one row is for it."""
     sentences = {(p.record.start_char, p.record.end_char): p.record for p in pieces}
@@ -65,7 +65,7 @@ def compose(
     ]
 
 
-def _row_of(piece: Piece, scored: Record, layout: Layout) -> Record:
+def _row_of(piece: Piece, scored: Record, layout: DocWords) -> Record:
     # A token that was merged across the sentence's end since then is scored whole.
     first, end = layout.between(piece.start_char, piece.end_char)
     row = scored.rows[layout.starts[first], layout.ends[end - 1]]
@@ -82,7 +82,7 @@ def judge(model: Model, state: ModelState, spans: Sequence[Span]) -> list[float]
     """The switch's alpha for each span, taken as a use of the idiom `span.id_`."""
     plans, numbers = [], []
     for span in spans:
-        layout = Layout(span.doc)
+        layout = DocWords(span.doc)
         start, end = layout.between(span.start_char, span.end_char)
         around = [edge for s in layout.sentences if s[0] < end and start < s[1] for edge in s]
         first = max(around[0], min(start, end - MAX_WORDS // 2))
@@ -102,7 +102,7 @@ def judge(model: Model, state: ModelState, spans: Sequence[Span]) -> list[float]
 
 
 def make_batch(
-    plans: Sequence[Plan], docs: Sequence[Doc], source: Source, threshold: float = 0.5
+    plans: Sequence[SentenceInput], docs: Sequence[Doc], source: Source, threshold: float = 0.5
 ) -> Batch:
     """`docs` has each plan's Doc, which `source` must hold."""
     tokens = []
@@ -119,7 +119,7 @@ def _named_spans(doc: Doc, sources: Iterable[str]) -> Iterator[tuple[int, int]]:
         yield from ((span.start_char, span.end_char) for span in spans or () if len(span))
 
 
-def _add_roots(plans: Sequence[Plan], extents: Iterable[tuple[int, int]]) -> None:
+def _add_roots(plans: Sequence[SentenceInput], extents: Iterable[tuple[int, int]]) -> None:
     """Ask for each sentence of one Doc, its candidates, and its share of other spans."""
     wanted = sorted(extents, reverse=True)
     current: list[tuple[int, int]] = []
@@ -133,7 +133,7 @@ def _add_roots(plans: Sequence[Plan], extents: Iterable[tuple[int, int]]) -> Non
         plan.sentence.roots = list(dict.fromkeys(roots))
 
 
-def _extent(plan: Plan) -> tuple[int, int]:
+def _extent(plan: SentenceInput) -> tuple[int, int]:
     last = plan.offset + len(plan.sentence.words) - 1
     return plan.layout.starts[plan.offset], plan.layout.ends[last]
 
@@ -143,7 +143,7 @@ def _header(state: ModelState) -> Fields:
 
 
 def _run(
-    model: Model, state: ModelState, plans: Sequence[Plan]
+    model: Model, state: ModelState, plans: Sequence[SentenceInput]
 ) -> Iterator[tuple[list[int], Batch, Output]]:
     source = Source(state.vocab, list(dict.fromkeys(plan.layout.doc for plan in plans)))
     for indices in by_length(plans):
@@ -154,7 +154,7 @@ def _run(
 
 
 def _record(
-    model: Model, state: ModelState, plans: Sequence[Plan], **overrides: Any
+    model: Model, state: ModelState, plans: Sequence[SentenceInput], **overrides: Any
 ) -> list[Fields]:
     settings = replace(state.settings, **overrides)
     records: dict[int, Fields] = {}
@@ -165,7 +165,9 @@ def _record(
     return [records[index] for index in range(len(plans))]
 
 
-def _record_sentences(model: Model, state: ModelState, plans: Sequence[Plan]) -> list[Fields]:
+def _record_sentences(
+    model: Model, state: ModelState, plans: Sequence[SentenceInput]
+) -> list[Fields]:
     free = {index: twin for index, plan in enumerate(plans) if (twin := free_of_spelling(plan))}
     records = _record(model, state, [*plans, *free.values()])
     for index, fields in zip(free, records[len(plans) :], strict=True):

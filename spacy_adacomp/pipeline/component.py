@@ -16,14 +16,15 @@ from thinc.api import Model, Optimizer
 
 from ..models.architectures import skip_update
 from ..nn.batch import Source
-from ..text.layout import Layout
-from . import annotation, extensions, gold, learning, phrases, scores
-from .record import Record, record_key, stored_keys
+from ..results import phrases, scores
+from ..results.doc_scores import COMPOSERS, DocScores, Piece
+from ..results.record import Record, record_key, stored_keys
+from ..text.doc_words import DocWords
+from . import annotation, extensions, gold, learning
 from .relabeling import place_labels
 from .settings import Settings
 from .span_group import AnchoredSpanGroup
 from .state import ModelState
-from .view import COMPOSERS, Piece, View
 
 
 class AdaComp(TrainablePipe):
@@ -82,7 +83,7 @@ class AdaComp(TrainablePipe):
             key = prefix + self.settings.spans_key
             spans, attrs = [span for span, _ in found], {"scores": [alpha for _, alpha in found]}
             doc.spans[key] = AnchoredSpanGroup(doc, name=key, spans=spans, attrs=attrs)
-            View.forget(doc)
+            DocScores.forget(doc)
 
     def pipe(self, stream: Iterable[Doc], *, batch_size: int = 128) -> Iterator[Doc]:
         """Like spaCy's, but a Doc that fails does not take its batch with it."""
@@ -101,7 +102,7 @@ class AdaComp(TrainablePipe):
             whole = scores.select(doc, prefix)
             if whole is None or not all(map(self.can_compose, whole.view.records)):
                 self(doc)
-            view = View.of(doc, prefix)
+            view = DocScores.of(doc, prefix)
             assert view is not None
             pieces = [
                 p for span in group for p in view.pieces(span.start_char, span.end_char) or ()
@@ -114,7 +115,7 @@ class AdaComp(TrainablePipe):
                 key = record_key(prefix, *extent)
                 stored = Record(doc.user_data[key], *extent)
                 doc.user_data[key] = stored.extended(scored, [scored.rows[piece[1:]]])
-            View.forget(doc)
+            DocScores.forget(doc)
 
     def can_compose(self, record: Record) -> bool:
         try:
@@ -122,7 +123,7 @@ class AdaComp(TrainablePipe):
         except ValueError:  # it has no model that it can run
             return False
 
-    def compose(self, layout: Layout, pieces: list[Piece]) -> list[Record]:
+    def compose(self, layout: DocWords, pieces: list[Piece]) -> list[Record]:
         return annotation.compose(self.model, self.state, layout, pieces)
 
     def add_idioms(self, entries: Iterable[Mapping[str, Any]]) -> None:

@@ -7,7 +7,8 @@ from typing import Any, NoReturn
 
 from spacy.tokens import Doc, Span, Token
 
-from . import key_phrases, opinions, phrases, scores, shifts
+from ..reasons import key_phrases, opinions, shifts
+from ..results import phrases, scores
 
 #: An extension has its getter's name.
 EXTENSIONS: dict[Callable[..., Any], tuple[Any, ...]] = {

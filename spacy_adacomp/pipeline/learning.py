@@ -8,7 +8,7 @@ from thinc.api import Model, set_dropout_rate
 
 from ..nn.batch import Batch, Source
 from ..nn.losses import compute_losses, in_batch
-from ..nn.sequences import SequenceLSTM
+from ..nn.papers.sequences import SequenceLSTM
 from ..nn.targets import Targets
 from .aligner import Task, align
 from .annotation import make_batch
@@ -16,12 +16,12 @@ from .settings import LOSS_WEIGHTS
 from .state import ModelState
 
 
-class Exercise(NamedTuple):
+class TrainingBatch(NamedTuple):
     batch: Batch
     targets: Targets
 
 
-def prepare(state: ModelState, examples: Sequence[Example], source: Source) -> Exercise | None:
+def prepare(state: ModelState, examples: Sequence[Example], source: Source) -> TrainingBatch | None:
     """None if the examples have no words. It reads no weights, so any process can do it."""
     network = state.shim.network
     task = Task(
@@ -39,10 +39,10 @@ def prepare(state: ModelState, examples: Sequence[Example], source: Source) -> E
         targets.labels = targets.labels.of_whole_texts()
     if isinstance(network.cell, SequenceLSTM):
         batch.labelled = in_batch(batch, targets.labels.pieces)
-    return Exercise(batch, targets)
+    return TrainingBatch(batch, targets)
 
 
-def learn(model: Model, state: ModelState, exercise: Exercise, drop: float) -> float:
+def learn(model: Model, state: ModelState, exercise: TrainingBatch, drop: float) -> float:
     """Add to the gradients, and return the loss for each word."""
     set_dropout_rate(model, drop)
     state.shim.set_dropout(drop)

@@ -9,11 +9,11 @@ from torch import Tensor
 
 from ..nn.batch import Batch
 from ..nn.network import Output
-from ..nn.sentiment_scale import leans
+from ..results.record import COLUMNS, FORMAT_VERSION, Fields, checksum
+from ..sentiment_scale import leans
 from ..trees.chart import Rank
 from ..trees.forest import Ints
-from .plan import Plan
-from .record import COLUMNS, FORMAT_VERSION, Fields, checksum
+from .inputs import SentenceInput
 from .settings import Settings
 
 #: Outside the inventory, a phrase is reported only from this alpha up.
@@ -38,7 +38,7 @@ def blank_record(common: Fields, text: str) -> Fields:
 
 
 def make_records(
-    plans: Sequence[Plan], batch: Batch, output: Output, common: Fields, settings: Settings
+    plans: Sequence[SentenceInput], batch: Batch, output: Output, common: Fields, settings: Settings
 ) -> list[Fields]:
     """A record for each plan. Its first root must be the whole sentence."""
     forest = output.forest
@@ -85,7 +85,7 @@ def make_records(
     return records
 
 
-def _brackets(plan: Plan) -> tuple[tuple[int, int, str], ...]:
+def _brackets(plan: SentenceInput) -> tuple[tuple[int, int, str], ...]:
     """The parser's brackets, in characters from the start of the sentence."""
     starts, ends, at = plan.layout.starts, plan.layout.ends, plan.offset
     return tuple(
@@ -134,7 +134,10 @@ def _with_mean(sentiment: float, values: Sequence[float]) -> list[float]:
 
 
 def _unlisted(
-    plan: Plan, spans: list[tuple[int, int]], alpha: NDArray[np.float32], settings: Settings
+    plan: SentenceInput,
+    spans: list[tuple[int, int]],
+    alpha: NDArray[np.float32],
+    settings: Settings,
 ) -> list[tuple[int, str, bool]]:
     """The largest confident phrases that touch no listed candidate."""
     taken = {i for candidate in plan.sentence.candidates for i in range(*candidate[:2])}

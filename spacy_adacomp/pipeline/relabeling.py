@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from spacy.tokens import Doc
 
 from ..nn.heads import Classifier
-from . import scores
+from ..results import scores
 from .gold import gold_labels
 
 #: How many gold spans of each label are read to put the labels in order.

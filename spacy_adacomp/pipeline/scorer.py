@@ -12,10 +12,10 @@ from spacy.scorer import PRFScore
 from spacy.tokens import Doc, Span
 from spacy.training import Example
 
-from ..nn.sentiment_scale import leans
-from . import phrases, scores
+from ..results import phrases, scores
+from ..results.doc_scores import DocScores
+from ..sentiment_scale import leans
 from .gold import BRACKETS_KEY, FIGURATIVE, USES_KEY, gold_labels
-from .view import View
 
 Outcomes = dict[str, list[bool]]
 _ACCURACIES = (
@@ -34,7 +34,7 @@ def score_examples(examples: Iterable[Example], *, prefix: str = "", **_: Any) -
     brackets = PRFScore()
     for example in examples:
         doc, reference = example.predicted, example.reference
-        if (view := View.of(doc, prefix)) is not None:
+        if (view := DocScores.of(doc, prefix)) is not None:
             _score_labels(doc, view, reference, outcomes)
             _score_brackets(view, reference, brackets)
             for use in reference.spans.get(USES_KEY, ()):
@@ -52,7 +52,7 @@ def overlaps(gold: Span, found: Span) -> bool:
     return 2 * shared >= gold.end_char - gold.start_char
 
 
-def _score_labels(doc: Doc, view: View, reference: Doc, outcomes: Outcomes) -> None:
+def _score_labels(doc: Doc, view: DocScores, reference: Doc, outcomes: Outcomes) -> None:
     fields = view.records[0].fields
     labels = fields["labels"]
     signs = np.sign(leans(fields["values"] or [0] * len(labels)))
@@ -76,7 +76,7 @@ def _score_labels(doc: Doc, view: View, reference: Doc, outcomes: Outcomes) -> N
             outcomes["phrase_acc"].append(labels[best[found[0]][found[1]]] in gold.labels)
 
 
-def _score_brackets(view: View, reference: Doc, score: PRFScore) -> None:
+def _score_brackets(view: DocScores, reference: Doc, score: PRFScore) -> None:
     """Unlabelled brackets, less the whole text and whatever lies within a gold word."""
     gold = {(s.start_char, s.end_char) for s in reference.spans.get(BRACKETS_KEY, ())}
     if gold:

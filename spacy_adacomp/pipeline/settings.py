@@ -1,9 +1,10 @@
 """The component's options, checked when it is added."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 from ..nn.devices import DEVICE_NAME, DEVICE_NAMES, MissingDevice, find_device
 from ..parsers.protocol import Parser
@@ -22,6 +23,7 @@ class Settings:
     spans_key: str
     idiom_threshold: float
     idioms_file: str | None
+    read_idioms_file: Callable[[str], list[dict[str, Any]]]
     unlisted_idioms: bool
     force_idioms: bool | None
     score_spans: list[str]

@@ -17,12 +17,12 @@ from spacy.tokens import Doc
 from spacy.vocab import Vocab
 from thinc.api import Model
 
+from ..idioms.idiom_list import IdiomList
 from ..models.architectures import get_shim
 from ..nn.batch import Source
 from ..nn.devices import MissingDevice, find_device
 from ..nn.word_table import WordTable
-from ..text.layout import Layout
-from .idiom_list import IdiomList, read_idiom_entries
+from ..text.doc_words import DocWords
 from .relabeling import restart_classifier
 from .settings import CHANGE_DEVICE, Settings, values_in_order
 
@@ -55,7 +55,7 @@ class ModelState:
 
     def _read_idioms_file(self) -> None:
         if self._unread_file is not None:
-            self.idioms = self.idioms.adding(read_idiom_entries(self._unread_file))
+            self.idioms = self.idioms.adding(self.settings.read_idioms_file(self._unread_file))
             self._unread_file = None
 
     def _move_to_device(self, saved_device: str | None = None) -> None:
@@ -146,7 +146,7 @@ class ModelState:
         forms = [entry["idiom"] for entry in entries]
         # Bad labels or a bad encoder must be found while the present model is still whole.
         values_in_order(labels, self.settings.label_values or label_values)
-        source = Source(self.vocab, docs[:10], (Layout(doc).words for doc in docs))
+        source = Source(self.vocab, docs[:10], (DocWords(doc).words for doc in docs))
         self.shim.reset(source)
         self._describe(labels, label_values, forms)
         network.classifier.start(len(labels))

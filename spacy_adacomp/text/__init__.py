@@ -1,1 +1,1 @@
-"""Text: decoding files, the words that the model sees, and possible idioms among them."""
+"""The words and sentences that the model sees, aligned to the Doc."""

@@ -9,6 +9,9 @@ from typing import NamedTuple
 
 from spacy.lang.en import English
 
+#: Bytes that could not be decoded are left in the text as lone surrogates.
+UNDECODED = re.compile("[\ud800-\udfff]")
+
 #: The most words in one tree. Decoding is cubic in their number.
 MAX_WORDS = 128
 

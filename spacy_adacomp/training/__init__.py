@@ -1,1 +1,1 @@
-"""From public data sets or a user's corpus to a trained and measured model."""
+"""From a user's corpus to a trained and measured model."""

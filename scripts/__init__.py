@@ -1,0 +1,1 @@
+"""What only project.yml runs. This package is not in the wheel."""

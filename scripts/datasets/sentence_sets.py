@@ -1,0 +1,110 @@
+"""Readers for the sets with one label a sentence: DynaSent, VADER, Idioment and our own."""
+
+import csv
+import html
+from collections.abc import Iterator
+from pathlib import Path
+from typing import TypeVar
+
+import srsly
+
+from spacy_adacomp.pipeline.gold import EITHER
+from spacy_adacomp.training.corpus.samples import LABEL_VALUES, POLARITIES, Sample, detokenize
+
+Row = TypeVar("Row")
+
+
+def read_table(path: Path, delimiter: str = "\t") -> list[dict[str, str]]:
+    """One of the workflow's own files, whose checksum has fixed its form."""
+    quoting = csv.QUOTE_NONE if delimiter == "\t" else csv.QUOTE_MINIMAL
+    with path.open(encoding="utf-8", errors="replace", newline="") as file:
+        return list(csv.DictReader(file, delimiter=delimiter, quoting=quoting))  # type: ignore[call-overload]
+
+
+def every(step: int, rows: list[Row]) -> tuple[list[Row], list[Row]]:
+    """Every `step`th row, and the rest."""
+    return rows[step - 1 :: step], [row for i, row in enumerate(rows, 1) if i % step]
+
+
+def _dynasent(rows: list[dict[str, str]]) -> Iterator[Sample]:
+    for row in rows:
+        if row["gold_label"] in POLARITIES:
+            yield Sample(row["sentence"].strip()).label(POLARITIES[row["gold_label"]])
+
+
+def read_dynasent(folder: Path) -> dict[str, list[Sample]]:
+    """Only the dev and test files are public here, so the dev files are split again."""
+    parts: dict[str, list[Sample]] = {"train": [], "dev": [], "test": []}
+    for path in sorted(folder.glob("*-dev.jsonl")):
+        dev, train = every(10, list(srsly.read_jsonl(path)))
+        parts["train"] += _dynasent(train)
+        parts["dev"] += _dynasent(dev)
+    for path in sorted(folder.glob("*-test.jsonl")):
+        parts["test"] += _dynasent(list(srsly.read_jsonl(path)))
+    return parts
+
+
+def read_ratings(path: Path) -> Iterator[tuple[str, str, float]]:
+    """Each text of one of VADER's files, with the side and the size of its mean rating, up to 4."""
+    for line in path.read_text(encoding="utf-8", errors="replace").split("\n"):
+        if line.strip():
+            _, number, text = line.split("\t", 2)
+            side = "positive" if float(number) > 0 else "negative"
+            yield html.unescape(text).strip(), side, abs(float(number))
+
+
+def _rated(path: Path) -> list[Sample]:
+    """A rating near a boundary may have the label on either side."""
+    samples = []
+    for text, side, size in read_ratings(path):
+        label = "neutral" if size < 0.4 else f"neutral{EITHER}{side}"
+        samples.append(Sample(text).label(POLARITIES[side] if size >= 0.8 else label))
+    return samples
+
+
+def read_vader(folder: Path) -> dict[str, list[Sample]]:
+    parts: dict[str, list[Sample]] = {"train": [], "dev": []}
+    for name in "amazonReviewSnippets", "tweets":
+        dev, train = every(10, _rated(folder / f"{name}_GroundTruth.txt"))
+        parts["train"] += train
+        parts["dev"] += dev
+    return parts
+
+
+def read_editorials(folder: Path) -> dict[str, list[Sample]]:
+    samples = _rated(folder / "nytEditorialSnippets_GroundTruth.txt")
+    return {"dev": samples[: len(samples) // 2], "test": samples[len(samples) // 2 :]}
+
+
+def read_written(folder: Path) -> list[Sample]:
+    """Our model-written texts. A rating of 1 or -1 allows either label on its side."""
+    if not folder.is_dir():
+        raise ValueError(f"The written texts must be a folder of .tsv files, but got {folder}.")
+    very_negative, *_, very_positive = LABEL_VALUES
+    labels = very_negative, *POLARITIES.values(), very_positive
+    names = dict(zip(("-2", "-1", "0", "1", "2"), labels, strict=True))
+    samples = []
+    for path in sorted(folder.glob("*.tsv")):
+        for line, row in enumerate(read_table(path), 2):
+            if row.get("sentiment") not in names or not row.get("text"):
+                raise ValueError(f"{path}, line {line}: expected a text and a sentiment, -2 to 2.")
+            samples.append(Sample(row["text"]).label(names[row["sentiment"]]))
+    return samples
+
+
+def read_snippets(path: Path) -> list[str]:
+    """One of Pang and Lee's files: a tokenised snippet a line, in Windows-1252."""
+    lines = path.read_bytes().decode("cp1252").split("\n")
+    return [detokenize(line.split())[0] for line in lines if line.strip()]
+
+
+def read_idioment_rows(path: Path) -> list[tuple[str, str]]:
+    """Each sentence with its label: positive, negative or other."""
+    with path.open(encoding="utf-8", errors="replace", newline="") as file:
+        return [(text.strip(), label) for _, text, label in csv.reader(file)]
+
+
+def read_idioment(path: Path) -> dict[str, list[Sample]]:
+    rows = read_idioment_rows(path)
+    samples = [Sample(text).label(POLARITIES.get(label, "neutral")) for text, label in rows]
+    return dict(zip(("dev", "test"), every(5, samples), strict=True))

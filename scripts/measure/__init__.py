@@ -1,0 +1,1 @@
+"""The figures that the manual gives for the bundled model."""

@@ -1,0 +1,61 @@
+"""Gathering the stored results of the runs behind one figure."""
+
+from collections import Counter
+from collections.abc import Sequence
+from statistics import fmean
+
+import numpy as np
+
+from spacy_adacomp.training.evaluate.metrics import Figures
+
+from .runner import Workspace
+from .runs import BETAS, Run, runs_of, with_beta
+
+
+def finished(workspace: Workspace, runs: Sequence[Run]) -> list[Figures]:
+    return [result for run in runs if (result := workspace.result(run.name)) is not None]
+
+
+def scores(workspace: Workspace, runs: Sequence[Run], key: str, part: str = "test") -> list[float]:
+    """One for each finished run."""
+    return [result[part][key] for result in finished(workspace, runs)]
+
+
+def cross_validated(workspace: Workspace, config: str) -> tuple[float, ...] | None:
+    """Weighted precision, recall and F over the test folds of Idioment. None until all are done."""
+    folds = runs_of(config, "idioment")
+    results = finished(workspace, folds)
+    if len(results) < len(folds):
+        return None
+    return weighted_scores([result["test"]["confusion"] for result in results])
+
+
+def weighted_scores(confusions: Sequence[dict[str, dict[str, int]]]) -> tuple[float, ...]:
+    """Each class's precision, recall and F1 in percent, weighted by its share of the gold."""
+    labels = list(next(iter(confusions[0].values())))
+    rows = [[[c.get(gold, {}).get(a, 0) for a in labels] for gold in labels] for c in confusions]
+    counts = np.sum(rows, axis=0)
+    right, n_gold, n_found = counts.diagonal(), counts.sum(axis=1), counts.sum(axis=0)
+    totals = n_found, n_gold, (n_gold + n_found) / 2
+    return tuple(100 * float(np.average(right / t.clip(min=0.5), weights=n_gold)) for t in totals)
+
+
+def binary_if_decided(confusion: dict[str, dict[str, int]]) -> float:
+    """Binary accuracy over the texts whose gold label and likeliest label both have a side."""
+    outcomes: Counter[bool] = Counter()
+    for gold, row in confusion.items():
+        for found, count in row.items():
+            if "neutral" not in (gold, found):
+                outcomes[("positive" in gold) == ("positive" in found)] += count
+    return 100 * outcomes[True] / max(outcomes.total(), 1)
+
+
+def best_beta(workspace: Workspace, config: str) -> int | None:
+    """By the mean of the two root accuracies on dev. None until every beta has a result."""
+    merits = {}
+    for beta in BETAS:
+        results = finished(workspace, with_beta(config, beta))
+        if not results:
+            return None
+        merits[beta] = fmean(r["dev"][key] for r in results for key in ("root", "root_binary"))
+    return max(merits, key=merits.__getitem__)

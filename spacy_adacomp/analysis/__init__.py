@@ -1,0 +1,1 @@
+"""Looking across many Docs: mining phrases, and finding similar compositions."""

@@ -1,0 +1,1 @@
+"""The inventory of idioms: its notation, inflection and matching."""

@@ -1,0 +1,126 @@
+"""Fitting one idiom pattern to the words of a sentence."""
+
+from collections.abc import Iterator
+from itertools import pairwise
+
+from ..text import closed_classes as closed
+from .patterns import Element, Gap, Kind, Pattern
+
+_MAX_EDITS = 3
+_NOT_IN_OBJECTS = (
+    (closed.PREPOSITIONS - {"of"})
+    | (closed.CONJUNCTIONS - {"and"})
+    | closed.AUXILIARIES
+    | closed.SUBJECT_PRONOUNS
+)
+_PASSIVE_FILLERS = (
+    closed.AUXILIARIES
+    | closed.PASSIVE_AUXILIARIES
+    | frozenset(
+        [
+            "not",
+            "never",
+            "to",
+            "now",
+            "just",
+            "already",
+            "all",
+            "also",
+            "soon",
+            "well",
+            "yet",
+            "that",
+        ]
+    )
+)
+
+
+def is_open(word: str) -> bool:
+    """Whether this could be a noun, adjective, verb or adverb."""
+    return word[:1].isalnum() and word not in closed.FUNCTION_WORDS
+
+
+def _is_object(words: list[str]) -> bool:
+    """Whether these words could be a short noun phrase."""
+    if len(words) == 1:
+        return is_open(words[0]) or words[0] in closed.OBJECT_PRONOUNS
+    return (
+        is_open(words[-1])
+        and words[0] not in ("of", "and", "'s")
+        and all(w not in _NOT_IN_OBJECTS and (w[0].isalnum() or w == "'s") for w in words)
+        and not any(
+            after in closed.DETERMINERS | closed.OBJECT_PRONOUNS
+            and before not in ("of", "and", "all")
+            for before, after in pairwise(words)
+        )
+    )
+
+
+def _gaps(gap: Gap, words: list[str], at: int) -> Iterator[tuple[int, int]]:
+    """Ways to pass inserted words, as (next position, edits)."""
+    yield at, 0
+    if at + 1 >= len(words):
+        return
+    word = words[at]
+    if (
+        word in closed.INTENSIFIERS
+        or (gap is Gap.ARTICLE and word == "the")
+        or (gap is Gap.DETERMINER and word in closed.DETERMINERS)
+        or (gap not in (Gap.INTENSIFIER, Gap.ARTICLE) and is_open(word))
+    ):
+        yield at + 1, 1
+        if gap in (Gap.MODIFIERS, Gap.DETERMINER) and is_open(words[at + 1]):
+            yield at + 2, 2
+    if gap is Gap.OBJECT:
+        yield from ((at + n, 1) for n in range(1, 5) if _is_object(words[at : at + n]))
+
+
+def _fits(
+    element: Element, pattern: Pattern, words: list[str], at: int
+) -> Iterator[tuple[int, int]]:
+    """Ways to match an element at a position, as (next position, edits)."""
+    word, first = words[at], element is pattern.elements[0]
+    if element.kind is Kind.WORD:
+        if word in element.forms or word in element.loose_forms:
+            yield at + 1, word not in element.forms
+    elif element.kind is Kind.ARTICLE:
+        if word == element.word or (pattern.flexible and word in closed.DETERMINERS):
+            yield at + 1, word != element.word
+        elif pattern.flexible:
+            yield at, 1
+    elif element.kind is Kind.POSSESSIVE:
+        if word in closed.POSSESSIVES:
+            yield at + 1, 0
+        for end in range(at + 1, min(at + (2 if first else 5), len(words))):
+            if words[end] in ("'s", "'") and (_is_object(words[at:end]) or words[end - 1] == "one"):
+                yield end + 1, 0
+    elif element.kind is Kind.OBJECT:
+        ends = range(at + 1, min(at + 5, len(words)) + 1)
+        yield from ((end, end - at > 3) for end in ends if _is_object(words[at:end]))
+    else:
+        for end in range(at, min(at + 4, len(words))):
+            if words[end] not in _PASSIVE_FILLERS and not words[end].endswith("ly"):
+                break
+            if not closed.PASSIVE_AUXILIARIES.isdisjoint(words[at : end + 1]):
+                yield end + 1, 0
+
+
+def align(pattern: Pattern, words: list[str], start: int) -> tuple[int, int] | None:
+    """The closest match that begins at `start`, as (edits, end)."""
+    reached = {start: pattern.edits}  # position -> fewest edits
+    for element in pattern.elements:
+        following: dict[int, int] = {}
+        for position, edits in reached.items():
+            comma = pattern.commas and words[position : position + 1] == [","]
+            gaps = _gaps(element.gap, words, position + comma) if position > start else [(start, 0)]
+            for at, inserted in gaps:
+                if at < len(words):
+                    for end, changed in _fits(element, pattern, words, at):
+                        if (total := edits + inserted + changed) < following.get(
+                            end, _MAX_EDITS + 1
+                        ):
+                            following[end] = total
+        if not following:
+            return None
+        reached = following
+    return min((edits, end) for end, edits in reached.items())

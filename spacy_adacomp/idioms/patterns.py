@@ -1,0 +1,196 @@
+"""The idiom notation, and the variation that each form allows."""
+
+import re
+from collections.abc import Iterator, Mapping
+from enum import Enum
+from functools import lru_cache
+from typing import NamedTuple
+
+from ..text import closed_classes as closed
+from ..text.words import normalise
+from .inflection import IRREGULAR_VERBS, degrees, noun_forms, verb_forms
+
+MAX_PATTERN_WORDS = 30
+# As spaCy's tokeniser splits, less hyphens between letters and other punctuation.
+_WORD = re.compile(
+    r"(?:some(?:one|body|thing)|one)'s\b|\bcan(?=not\b)|\w+?(?=n't\b)|n't\b|'(?:s|ve|re|ll|d|m)\b"
+    r"|(?:[^\W\d]\.){2,}|\w+(?:(?:[-/.,](?=\d)|'(?!(?:s|ve|re|ll|d|m|t)\b))\w+)*|[&%$+]"
+)
+_POSSESSIVE_SLOTS = frozenset({"someone's", "somebody's", "something's", "one's", "your"})
+_OBJECT_SLOTS = frozenset({"someone", "somebody", "something"})
+_NOT_FIXED = closed.ARTICLES | {"one's", "someone"}
+
+
+class Kind(Enum):
+    WORD = "word"
+    ARTICLE = "article"
+    POSSESSIVE = "possessive"
+    OBJECT = "object"
+    AUXILIARY = "auxiliary"  # of a passive
+
+
+class Gap(Enum):
+    """What may be inserted before an element."""
+
+    INTENSIFIER = "intensifier"  # in *very* hot water
+    ARTICLE = "article"  # in *the* light of
+    MODIFIER = "modifier"  # on thin *legal* ice
+    DETERMINER = "determiner"  # bear *no real* fruit
+    MODIFIERS = "modifiers"  # spill the *dirty political* beans
+    OBJECT = "object"  # keep *the crowd* at bay
+
+
+class Element(NamedTuple):
+    kind: Kind
+    word: str = ""
+    forms: frozenset[str] = frozenset()  # these match freely
+    loose_forms: frozenset[str] = frozenset()  # and these at the cost of an edit
+    gap: Gap = Gap.INTENSIFIER
+
+
+class Pattern(NamedTuple):
+    elements: tuple[Element, ...]
+    flexible: bool  # it has enough content words to be known with other determiners
+    commas: bool = False  # they may stand between its words
+    edits: int = 0
+
+
+def parse(form: str) -> tuple[str, ...]:
+    """A form's words and slots. Forms with the same key are the same idiom."""
+    words = [closed.EQUIVALENTS.get(w, w) for w in _WORD.findall(normalise(form).lower())]
+    if len(words) > 2 and words[-1] == "something" and closed.PREPOSITIONS.issuperset(words[:-1]):
+        return tuple(words)  # as a slot, it would leave "up to" of "up to something"
+    if len(words) == 2 and words[0] == "something":
+        return tuple(words)  # "something awful"
+    key = []
+    for word in words:
+        if word in _POSSESSIVE_SLOTS or word in _OBJECT_SLOTS:
+            word = "one's" if word in _POSSESSIVE_SLOTS else "someone"
+        key.append("oneself" if word == "yourself" else word)
+    # An object at either edge is outside the span, if two words remain.
+    for edge in 0, -1:
+        if len(key) > 2 and key[edge] == "someone":
+            del key[edge]
+    if not 2 <= len(key) <= MAX_PATTERN_WORDS:
+        raise ValueError(f"an idiom needs 2 to {MAX_PATTERN_WORDS} words, but it has {len(key)}")
+    if _NOT_FIXED.issuperset(key):
+        raise ValueError("an idiom needs a word besides slots and articles")
+    return tuple(key)
+
+
+def _is_content(word: str) -> bool:
+    return word not in closed.FUNCTION_WORDS and word not in ("one's", "someone")
+
+
+def _takes_object(first: str, second: str) -> bool:
+    """A guess that two words are a verb and its object, and not a compound."""
+    return first in IRREGULAR_VERBS or (_is_content(first) and second.endswith("s"))
+
+
+def _element(key: tuple[str, ...], index: int, flexible: bool) -> Element:
+    word, before = key[index], key[index - 1] if index else ""
+    after_determiner = before in closed.DETERMINERS or before in ("one's", "'s")
+    gap = Gap.INTENSIFIER
+    if flexible and after_determiner:
+        gap = Gap.MODIFIERS
+    elif index == 1 and _is_content(before) and len(key) > 2 and word in closed.PREPOSITIONS:
+        gap = Gap.OBJECT if before in IRREGULAR_VERBS else Gap.MODIFIER
+    elif index == 1 and flexible and _is_content(word) and _takes_object(before, word):
+        gap = Gap.DETERMINER
+    elif flexible and _is_content(word) and len(key) > 2:
+        gap = Gap.MODIFIER
+    elif index == 1 and key[2:] == ("of",) and before in closed.PREPOSITIONS:
+        gap = Gap.ARTICLE
+
+    if word in ("one's", "someone"):
+        return Element(Kind.POSSESSIVE if word == "one's" else Kind.OBJECT)
+    if word in closed.ARTICLES:
+        return Element(Kind.ARTICLE, word)
+    forms = loose = frozenset({word})
+    if word == "oneself":
+        forms = closed.REFLEXIVES
+    elif word == "you" and index > 1:
+        forms = closed.PERSONS
+    elif before == "one's" and _is_content(word):
+        forms = noun_forms(word) | {word.removesuffix("s")}  # on our *minds*
+    elif word in ("be", "have", "do", "is", "are", "has"):
+        forms = verb_forms(word)
+    elif _is_content(word) and key[0] not in closed.PREPOSITIONS:
+        plural = word.endswith("s") and not word.endswith("ss")
+        if index == 0 and plural and (len(key) == 2 or key[1] in ("and", "of")):
+            pass
+        elif index == 0 or (before in ("and", "or") and _is_content(key[0])):
+            forms = verb_forms(word)
+        elif word.endswith("s") and _is_content(before) and key[0] in ("the", "one's"):
+            forms = verb_forms(word)  # the penny *drops*
+        elif flexible:
+            loose = noun_forms(word) | {word.removesuffix("s")}
+    if flexible and after_determiner and index + 1 < len(key) and _is_content(key[index + 1]):
+        loose |= degrees(word)  # in the *longer* run
+    return Element(Kind.WORD, word, forms, loose, gap)
+
+
+def _compound(key: tuple[str, ...]) -> Pattern:
+    """A form that hyphens join is one word: only its end can change."""
+    elements = [Element(Kind.WORD, word, frozenset({word})) for word in key]
+    if _is_content(key[-1]):
+        elements[-1] = elements[-1]._replace(loose_forms=noun_forms(key[-1]))
+    return Pattern(tuple(elements), flexible=False)
+
+
+def _is_compound(form: str) -> bool:
+    return " " not in form and "-" in form
+
+
+def _trim(key: tuple[str, ...]) -> tuple[tuple[str, ...], bool]:
+    """The key less any opening "be" that a use may lack, and whether its pattern is flexible."""
+    flexible = sum(map(_is_content, key)) > 1
+    if key[0] == "be" and flexible and len(key) > 3 and key[1] not in closed.POSSESSIVES:
+        return key[1:], flexible
+    return key, flexible
+
+
+def rarest_words(key: tuple[str, ...], form: str, counts: Mapping[str, int]) -> list[Element]:
+    """Up to two fixed words of the form's patterns, found without compiling the rest."""
+    if _is_compound(form):
+        return sorted(_compound(key).elements, key=lambda element: counts[element.word])[:2]
+    key, flexible = _trim(key)
+    fixed = [index for index, word in enumerate(key) if word not in _NOT_FIXED]
+    return [_element(key, i, flexible) for i in sorted(fixed, key=lambda i: counts[key[i]])[:2]]
+
+
+@lru_cache(maxsize=1 << 12)
+def compile_patterns(key: tuple[str, ...], form: str) -> list[Pattern]:
+    """The form as it stands, then in the other word orders that a verb allows."""
+    if _is_compound(form):
+        return [_compound(key)]
+    key, flexible = _trim(key)
+    elements = tuple(_element(key, index, flexible) for index in range(len(key)))
+    patterns = [Pattern(elements, flexible, "," in form or len(key) > 5)]
+
+    if flexible and _is_content(key[0]):
+        patterns += [Pattern(order, flexible, edits=1) for order in _reorderings(key, elements)]
+    return patterns
+
+
+def _reorderings(
+    key: tuple[str, ...], elements: tuple[Element, ...]
+) -> Iterator[tuple[Element, ...]]:
+    verb, irregular = key[0], key[0] in IRREGULAR_VERBS
+    past = frozenset(form for form in verb_forms(verb) if not form.endswith(("ing", "s")))
+    participle = Element(Kind.WORD, verb, past if irregular else past - {verb})
+    if key[1] == "someone":  # (she was) left in the lurch
+        yield participle, *elements[2:]
+        return
+
+    start = 2 if key[1] in closed.PARTICLES and len(key) > 2 else 1  # of the object
+    determined = elements[start].kind in (Kind.ARTICLE, Kind.POSSESSIVE)
+    end = start + determined
+    while end < len(key) and (_is_content(key[end]) or key[end] == "'s"):
+        end += 1
+    if end > start + determined and (determined or irregular):
+        thing, rest = elements[start:end], elements[end:]
+        if start == 1:  # the beans were spilled
+            yield *thing, Element(Kind.AUXILIARY), participle, *rest
+        elif determined and not rest:  # roll your sleeves up
+            yield elements[0], *thing, elements[1]._replace(gap=Gap.INTENSIFIER)

@@ -1,0 +1,1 @@
+"""Why a text has its score: opinions, key phrases and shifts."""

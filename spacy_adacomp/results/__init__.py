@@ -1,0 +1,1 @@
+"""The record stored on a Doc, and the getters over it. This package needs no PyTorch."""

@@ -1,0 +1,1 @@
+"""From a user's labelled texts to a corpus on disk."""

@@ -1,0 +1,29 @@
+"""Trees from the bundled model's parser, for models that have none of their own."""
+
+from collections.abc import Sequence
+
+from spacy.tokens import Doc
+
+from ...io.pipelines import load_pipeline
+from ...pipeline.gold import BRACKETS_KEY
+from ...results.doc_scores import DocScores
+
+
+class TreeFixer:
+    """Writes each Doc's tree to its `gold_brackets`, single words included."""
+
+    def __init__(self) -> None:
+        _, self._pipe = load_pipeline(None)
+
+    @property
+    def fingerprint(self) -> str:
+        """Names the weights that the trees come from."""
+        return self._pipe.state.shim.fingerprint
+
+    def __call__(self, docs: Sequence[Doc]) -> None:
+        parses = self._pipe.pipe(doc.copy() for doc in docs)
+        for doc, parsed in zip(docs, parses, strict=True):
+            view = DocScores.of(parsed, "")
+            assert view is not None
+            nodes = [extent for r in view.records for extent in r.bounds[: r.n_nodes]]
+            doc.spans[BRACKETS_KEY] = [view.cover(doc, *extent) for extent in nodes]

@@ -1,0 +1,1 @@
+"""Measuring a trained pipeline on a corpus."""

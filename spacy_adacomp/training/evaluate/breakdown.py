@@ -1,0 +1,162 @@
+"""The figures of `adacomp evaluate`, in percent. docs/cli.md defines each."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from pathlib import Path
+
+from spacy.language import Language
+from spacy.tokens import Doc, DocBin
+from spacy.training import Example
+from spacy.vocab import Vocab
+
+from ...pipeline.component import AdaComp
+from ...pipeline.gold import EITHER, FIGURATIVE, USES_KEY, gold_labels
+from ...pipeline.scorer import score_examples
+from ...text.closed_classes import AUXILIARIES, EQUIVALENTS
+from ..corpus.label_sets import LabelSet
+from .label_bridge import bridge_labels
+from .metrics import Figures, percent
+from .predictions import Prediction, annotate, predictions
+
+NEGATORS = frozenset(
+    {"not", "n't", "nt", "no", "never", "neither", "nor", "none", "nothing", "nobody", "nowhere"}
+    | {"without", "hardly", "scarcely", "barely"}
+)
+_LENGTHS = {"1": 1, "2": 2, "3-4": 4, "5-9": 9, "10-19": 19, "20-49": 49, "50+": float("inf")}
+
+
+def measure(
+    nlp: Language,
+    pipe: AdaComp,
+    references: Sequence[Doc],
+    *,
+    declared: LabelSet | None = None,
+    usual: Mapping[str, bool] | None = None,
+    gold_trees: bool = False,
+) -> Figures:
+    """A section is None where the corpus has no gold for it.
+
+    Args:
+        declared: The corpus's labels.json.
+        usual: For each idiom in the training data, whether it is mostly figurative.
+    """
+    labels, values = pipe.state.labels, pipe.state.values
+    model = LabelSet(labels, dict(zip(labels, values, strict=True)) if values else None)
+    gold = {name for doc in references for label in gold_labels(doc) for name in label.labels}
+    bridge = bridge_labels(model, declared, gold)
+    examples = annotate(nlp, pipe, references, gold_trees=gold_trees)
+    texts = [list(predictions(example, pipe, bridge)) for example in examples]
+    scores = score_examples(examples, prefix=pipe.settings.prefix)
+    return {
+        "texts": len(examples),
+        "trees": "gold" if gold_trees else "predicted",
+        "label_map": None if bridge.is_identity else bridge.targets,
+        "sentiment": sentiment_figures(texts, bridge.corpus.labels) if any(texts) else None,
+        "bracket_f": None if gold_trees else _in_percent(scores["bracket_f"]),
+        "idioms": _idioms(examples, scores, usual),
+    }
+
+
+def _in_percent(share: float | None) -> float | None:
+    return None if share is None else round(100 * share, 1)
+
+
+def sentiment_figures(texts: list[list[Prediction]], labels: list[str]) -> Figures:
+    nodes = [node for text in texts for node in text]
+    roots = [node for node in nodes if node.is_root]
+    by_length: dict[str, list[Prediction]] = {name: [] for name in _LENGTHS}
+    for node in nodes:
+        by_length[next(n for n, most in _LENGTHS.items() if len(node.words) <= most)].append(node)
+    pairs = [pair for text in texts for pair in negations(text)]
+    return {
+        "roots": accuracy(roots),
+        "all_nodes": accuracy(nodes),
+        "by_length": {name: accuracy(group) for name, group in by_length.items() if group},
+        "negation": {
+            "with_negator": accuracy([n for n in nodes if any(map(_is_negator, n.words))]),
+            "negated_positive": _negated(pairs, 1),
+            "negated_negative": _negated(pairs, -1),
+        },
+        "confusion": {"roots": confusion(roots, labels), "all_nodes": confusion(nodes, labels)},
+    }
+
+
+def accuracy(nodes: Sequence[Prediction]) -> Figures:
+    counts = Counter(label for node in nodes for label in node.gold)
+    commonest = max(counts, key=counts.__getitem__, default=None)
+    polar = [node for node in nodes if node.gold_side and node.side is not None]
+    return {
+        "count": len(nodes),
+        "accuracy": percent(node.label in node.gold for node in nodes),
+        "majority": percent(commonest in node.gold for node in nodes),
+        "binary_count": len(polar),
+        "binary_accuracy": percent(node.side == node.gold_side for node in polar),
+    }
+
+
+def confusion(nodes: Sequence[Prediction], labels: list[str]) -> dict[str, dict[str, int]]:
+    """By gold label, then by predicted label."""
+    counts = Counter((node.gold, node.label) for node in nodes)
+    golds = sorted({node.gold for node in nodes}, key=lambda gold: list(map(labels.index, gold)))
+    return {EITHER.join(gold): {label: counts[gold, label] for label in labels} for gold in golds}
+
+
+def _is_negator(word: str) -> bool:
+    return word.lower() in NEGATORS
+
+
+def negations(text: Sequence[Prediction]) -> Iterator[tuple[Prediction, Prediction]]:
+    """Labelled spans such as "not X" or "is n't X", each with its X, if that is labelled too."""
+    by_extent = {(node.start, node.end): node for node in text}
+    for node in text:
+        first = node.words[0].lower()
+        skipped = int(EQUIVALENTS.get(first, first) in AUXILIARIES | {"'s"})
+        inner = by_extent.get((node.start + skipped + 1, node.end))
+        if inner is not None and _is_negator(node.words[skipped]):
+            yield node, inner
+
+
+def _negated(pairs: list[tuple[Prediction, Prediction]], side: int) -> Figures:
+    """Where the gold moves away from this side under negation, the sentiment should too."""
+    pairs = [(outer, inner) for outer, inner in pairs if inner.gold_side == side]
+    shifts = [
+        side * (inner.value - outer.value) > 0
+        for outer, inner in pairs
+        if inner.value is not None and outer.value is not None
+        if side * ((inner.gold_value or 0) - (outer.gold_value or 0)) > 0
+    ]
+    figures = accuracy([outer for outer, _ in pairs])
+    return figures | {"shift_count": len(shifts), "shift_accuracy": percent(shifts)}
+
+
+def _idioms(
+    examples: list[Example], scores: Figures, usual: Mapping[str, bool] | None
+) -> Figures | None:
+    uses = [use for example in examples for use in example.reference.spans.get(USES_KEY, ())]
+    if not uses:
+        return None
+    figurative = sum(use.label_ == FIGURATIVE for use in uses)
+    literal = len(uses) - figurative
+    hits = figurative * (scores["idiom_recall"] or 0)
+    flagged = hits + literal * (scores["idiom_false_alarms"] or 0)
+    guesses = (usual.get(u.id_, True) == (u.label_ == FIGURATIVE) for u in uses) if usual else ()
+    return {
+        "figurative": figurative,
+        "literal": literal,
+        "accuracy": _in_percent(scores["idiom_acc"]),
+        "precision": _in_percent(hits / flagged if flagged else None),
+        "recall": _in_percent(scores["idiom_recall"]),
+        "f": _in_percent(2 * hits / (flagged + figurative) if figurative else None),
+        "false_alarms": _in_percent(scores["idiom_false_alarms"]),
+        "majority": _in_percent(max(figurative, literal) / len(uses)),
+        "usual_sense": percent(guesses),
+    }
+
+
+def usual_senses(corpus: Path) -> dict[str, bool]:
+    """For each idiom of a `.spacy` file, whether it is mostly figurative."""
+    counts: dict[str, Counter[bool]] = defaultdict(Counter)
+    for doc in DocBin().from_disk(corpus).get_docs(Vocab()):
+        for use in doc.spans.get(USES_KEY, ()):
+            counts[use.id_][use.label_ == FIGURATIVE] += 1
+    return {idiom: count[True] >= count[False] for idiom, count in counts.items()}

@@ -1,0 +1,94 @@
+"""Running a pipeline over a corpus, to set its answer beside each gold label."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from typing import NamedTuple
+
+import numpy as np
+from spacy.language import Language
+from spacy.tokens import Doc
+from spacy.training import Example
+
+from ...parsers.given import GivenTrees
+from ...pipeline.component import AdaComp
+from ...pipeline.gold import BRACKETS_KEY, gold_labels
+from ...results.scores import sentiment_probs
+from ...sentiment_scale import centred, leans
+from ...text.doc_words import DocWords
+from .label_bridge import LabelBridge
+
+#: The key of `doc.spans` that has the labelled spans scored in the same batch as their trees.
+_ASKED_KEY = "adacomp_evaluated"
+
+
+class Prediction(NamedTuple):
+    """For one labelled span. The numbers are None for labels without values."""
+
+    start: int  # in the words of its text
+    words: list[str]
+    is_root: bool
+    gold: tuple[str, ...]  # any of these is right
+    gold_side: int | None  # -1 or 1; 0 if a neutral label is right
+    gold_value: float | None
+    label: str
+    side: int | None  # the one with more probability
+    value: float | None
+
+    @property
+    def end(self) -> int:
+        return self.start + len(self.words)
+
+
+def annotate(
+    nlp: Language, pipe: AdaComp, references: Sequence[Doc], *, gold_trees: bool
+) -> list[Example]:
+    """Annotate each reference's text. With `gold_trees`, its tokens and brackets are given."""
+    docs = []
+    for reference in references:
+        doc = reference.copy() if gold_trees else nlp.make_doc(reference.text)
+        if gold_trees and BRACKETS_KEY not in doc.spans:
+            doc.spans[BRACKETS_KEY] = []
+        # A span that is asked for is composed again, which a given node does not need.
+        nodes = {(b.start_char, b.end_char) for b in doc.spans[BRACKETS_KEY]} if gold_trees else ()
+        extents = (gold[:2] for gold in gold_labels(reference) if gold[:2] not in nodes)
+        spans = (doc.char_span(*extent, alignment_mode="expand") for extent in extents)
+        doc.spans[_ASKED_KEY] = [span for span in spans if span is not None]
+        docs.append(doc)
+    trees = {"parser": GivenTrees(BRACKETS_KEY), "force_idioms": False} if gold_trees else {}
+    with pipe.state.overriding(score_spans=[_ASKED_KEY], **trees):
+        return [Example(*pair) for pair in zip(nlp.pipe(docs), references, strict=True)]
+
+
+def predictions(example: Example, pipe: AdaComp, bridge: LabelBridge) -> Iterator[Prediction]:
+    """One for each gold label of full weight."""
+    doc, layout, values = example.predicted, DocWords(example.predicted), pipe.state.values
+    signs = None if values is None else np.sign(leans(values))
+    numbers: dict[tuple[str, ...], tuple[int | None, float | None]] = {}
+    for gold in gold_labels(example.reference):
+        start, end = layout.between(gold.start_char, gold.end_char)
+        if start >= end or gold.weight < 1:
+            continue
+        if (names := tuple(gold.labels)) not in numbers:
+            numbers[names] = _gold_numbers(gold.labels, bridge.corpus.label_values)
+        span = doc[layout.tokens[start] : layout.tokens[end - 1] + 1]
+        probs = sentiment_probs(span, pipe.settings.prefix)
+        assert probs is not None
+        row = list(probs.values())
+        yield Prediction(
+            start,
+            layout.words[start:end],
+            end - start == len(layout.words),
+            names,
+            *numbers[names],
+            bridge.best(probs),
+            None if signs is None else int(np.sign(np.dot(row, signs))),
+            None if values is None else float(np.dot(row, values)),
+        )
+
+
+def _gold_numbers(
+    labels: list[str], values: Mapping[str, float] | None
+) -> tuple[int | None, float | None]:
+    if values is None:
+        return None, None
+    sides = {int(np.sign(centred(values[label], values.values()))) for label in labels}
+    return sides.pop() if len(sides) == 1 else 0, sum(map(values.__getitem__, labels)) / len(labels)

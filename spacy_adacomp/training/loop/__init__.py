@@ -1,0 +1,1 @@
+"""Running a training that can be stopped and resumed, and packaging its result."""

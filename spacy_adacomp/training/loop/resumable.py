@@ -1,0 +1,162 @@
+"""spaCy's training loop, with checkpoints that a killed run resumes from.
+
+Each step begins by seeding the random generators from its number, so there is no random
+state to save. A resumed run goes through spaCy's loop from the start, drawing each batch
+and dropping it, and that brings the corpus, the schedules and the early stopping to where
+they were. Then it takes the weights and the optimiser's state from the checkpoint.
+"""
+
+import shutil
+import sys
+from collections.abc import Iterator
+from itertools import chain, count
+from pathlib import Path
+from typing import Any
+
+from spacy.language import Language
+from spacy.schemas import ConfigSchemaTraining
+from spacy.training import loop
+from spacy.util import registry, resolve_dot_names
+
+from ...pipeline.learning import learn
+from .checkpoint import Checkpoint
+from .seeding import seed_step
+from .workers import Exercises, find_learner
+
+#: The settings of `[training]` that spaCy's loop takes under the same name.
+_LOOP_SETTINGS = (
+    *("dropout", "accumulate_gradient", "patience", "max_steps", "eval_frequency"),
+    *("annotating_components", "before_update"),
+)
+
+
+def train(nlp: Language, output: Path, workers: int = 0) -> Path:
+    """Train an initialised pipeline as `spacy train` does, and return the best model's folder.
+
+    The checkpoint is written at each evaluation, and removed when the run is complete.
+
+    Args:
+        workers: How many other processes prepare the batches. Each number draws other batches.
+    """
+    config = nlp.config.interpolate()
+    if config["training"]["seed"] is None:
+        raise ValueError("`training.seed` must be a number, since a resumed run depends on it.")
+    settings = registry.resolve(config["training"], schema=ConfigSchemaTraining)
+    output.mkdir(parents=True, exist_ok=True)
+    checkpoint = Checkpoint(output, nlp)
+    resumed = checkpoint.step
+    if resumed >= 0:
+        print(f"Resuming from step {resumed} of {checkpoint.path}")
+    steps = _steps(nlp, settings, checkpoint, workers)
+    first = next(steps)
+    _hide_missing_scores(nlp, settings, first[0]["other_scores"])
+    with nlp.select_pipes(disable=settings["frozen_components"]):
+        log_step, finish_log = settings["logger"](nlp, sys.stdout, sys.stderr)
+    try:
+        for info, is_best in chain([first], steps):
+            # The models follow the checkpoint, so a resumed run writes them again from it.
+            if is_best is not None and info["step"] >= resumed:
+                if info["step"] == resumed:
+                    checkpoint.restore(nlp, settings["optimizer"])
+                else:
+                    checkpoint.save(nlp, settings["optimizer"], info)
+                _write_models(nlp, settings, info, output, is_best)
+            log_step(None if is_best is None else info)
+    finally:
+        finish_log()
+    checkpoint.path.unlink()
+    return output / loop.DIR_MODEL_BEST
+
+
+def _steps(
+    nlp: Language, settings: dict[str, Any], checkpoint: Checkpoint, workers: int
+) -> Iterator[tuple[dict[str, Any], bool | None]]:
+    """spaCy's report of each step, and whether it is the best: None if it was not evaluated."""
+    names = [settings["train_corpus"], settings["dev_corpus"]]
+    train_corpus, dev_corpus = resolve_dot_names(nlp.config.interpolate(), names)
+    if next(iter(dev_corpus(nlp)), None) is None:
+        raise ValueError("The dev corpus is missing or empty, and the best model is chosen on it.")
+    score_dev = loop.create_evaluation_callback(nlp, dev_corpus, settings["score_weights"])
+    resumed, optimizer = checkpoint.step, settings["optimizer"]
+    learner = find_learner(nlp, settings) if workers else None
+    batches: Iterator[tuple[int, Any]]
+    if learner is None:
+        batcher, max_epochs = settings["batcher"], settings["max_epochs"]
+        batches = loop.create_train_batches(nlp, train_corpus, batcher, max_epochs)
+    else:
+        batches = Exercises(nlp, learner, train_corpus, settings, resumed).from_workers(workers)
+    earlier = {evaluation["step"]: evaluation for evaluation in checkpoint.evaluations}
+    step, loss = -1, 0.0
+
+    def draw_batches() -> Iterator[tuple[int, Any]]:
+        nonlocal step, loss
+        for number in count():
+            seed_step(settings["seed"], number)
+            if (drawn := next(batches, None)) is None:
+                return
+            step, loss = number, 0.0
+            if learner is not None and drawn[1] is not None and step > resumed:
+                # spaCy's loop then gets no examples, and only steps the optimiser.
+                loss = learn(learner.model, learner.state, drawn[1], settings["dropout"])
+            yield drawn if learner is None and step > resumed else (drawn[0], [])
+
+    def evaluate() -> tuple[float, dict[str, Any]]:
+        if step in earlier:
+            return earlier[step]["score"], earlier[step]["other_scores"]
+        return score_dev()
+
+    info, is_best = None, None
+    for _, info, is_best in loop.train_while_improving(
+        nlp,
+        optimizer,
+        draw_batches(),
+        evaluate,
+        exclude=settings["frozen_components"],
+        **{name: settings[name] for name in _LOOP_SETTINGS},
+    ):
+        if learner is not None:
+            info["losses"][learner.name] = info["losses"].get(learner.name, 0.0) + loss
+        yield info | earlier.get(step, {}), is_best
+    if info is None:
+        raise ValueError("The batcher made no batch from the training corpus.")
+    if is_best is None:
+        # spaCy would not evaluate these last steps, which on a small corpus may be all of them.
+        with nlp.use_params(optimizer.averages):
+            score, other_scores = evaluate()
+        info = info | {"score": score, "other_scores": other_scores} | earlier.get(step, {})
+        yield info, score >= max(info["checkpoints"])[0]
+
+
+def _hide_missing_scores(nlp: Language, settings: dict[str, Any], scores: dict[str, Any]) -> None:
+    """spaCy would report 0, in the log and the meta, for a score that dev has no gold for."""
+    weights = settings["score_weights"]
+    nlp.config["training"]["score_weights"] = {
+        name: weight if name in scores else None for name, weight in weights.items()
+    }
+    settings["score_weights"] = {name: weights[name] for name in weights if name in scores}
+
+
+def _write_models(
+    nlp: Language, settings: dict[str, Any], info: dict[str, Any], output: Path, is_best: bool
+) -> None:
+    with nlp.select_pipes(disable=settings["frozen_components"]):
+        loop.update_meta(settings, nlp, info)
+    before_to_disk = loop.create_before_to_disk_callback(settings["before_to_disk"])
+    draft = output / "model.part"
+    shutil.rmtree(draft, ignore_errors=True)
+    with nlp.use_params(settings["optimizer"].averages):
+        before_to_disk(nlp).to_disk(draft)
+    _replace(output / loop.DIR_MODEL_LAST, draft)
+    if is_best:
+        shutil.copytree(output / loop.DIR_MODEL_LAST, draft)
+        _replace(output / loop.DIR_MODEL_BEST, draft)
+
+
+def _replace(folder: Path, draft: Path) -> None:
+    """By renaming alone, so that no half-written model ever has the folder's name."""
+    old = folder.with_suffix(".old")
+    shutil.rmtree(old, ignore_errors=True)
+    if folder.exists():
+        folder.rename(old)
+    draft.rename(folder)
+    shutil.rmtree(old, ignore_errors=True)
