@@ -17,6 +17,7 @@ from spacy_adacomp.io.writing import write_json
 from spacy_adacomp.pipeline.state import BUNDLED, WEIGHTS_FILE
 from spacy_adacomp.training.corpus.samples import Sample
 from spacy_adacomp.training.corpus.shards import write_lessons
+from spacy_adacomp.training.evaluate.breakdown import usual_senses
 from spacy_adacomp.training.readers.mixed_corpus import read_examples
 
 from .datasets import sources
@@ -122,7 +123,7 @@ def evaluate(
     """Measure a pipeline on dev or test, and write the sampled finds beside the figures."""
     nlp = spacy.load(pipeline)
     names = "magpie", "uses", "pie", "matches"
-    senses = {name: evaluation.usual_senses(corpus / f"train/{name}.spacy") for name in names}
+    senses = {name: usual_senses(corpus / f"train/{name}.spacy") for name in names}
     figures = evaluation.evaluate(nlp, corpus, part, majority_ratings(data), senses["magpie"])
 
     attested = {idiom for usual in senses.values() for idiom in usual}
@@ -146,7 +147,7 @@ def evaluate_briefly(
 ) -> None:
     """Measure a slow pipeline on SST, DynaSent, and MAGPIE with the span given."""
     setup_gpu(gpu_id, silent=True)
-    usual = evaluation.usual_senses(corpus / "train/magpie.spacy")
+    usual = usual_senses(corpus / "train/magpie.spacy")
     _report(evaluation.evaluate_briefly(spacy.load(pipeline), corpus / part, usual), output)
 
 
@@ -155,7 +156,7 @@ def evaluate_idioms(pipeline: Path, corpus: Path, output: Path, part: str = "tes
     """Measure a pipeline on MAGPIE alone."""
     nlp = spacy.load(pipeline)
     held_out = read_examples(nlp, corpus / part / "magpie.spacy")
-    usual = evaluation.usual_senses(corpus / "train/magpie.spacy")
+    usual = usual_senses(corpus / "train/magpie.spacy")
     _report(evaluation.score_uses(nlp, held_out, usual), output)
 
 
