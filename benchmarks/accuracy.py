@@ -27,7 +27,7 @@ from scripts.datasets.sentence_sets import read_dynasent
 from scripts.datasets.treebanks import read_sst
 from scripts.measure.behaviour import read_suite, score_suite
 from spacy_adacomp.io.pipelines import load_pipeline
-from spacy_adacomp.io.writing import write_json
+from spacy_adacomp.saving import write_json
 from spacy_adacomp.training.corpus.samples import Sample
 
 SUITE = Path(__file__).parent.parent / "corpus" / "behaviour"

@@ -15,7 +15,7 @@ import numpy as np
 import typer
 
 from scripts.datasets.treebanks import read_tree_file
-from spacy_adacomp.io.writing import write_json
+from spacy_adacomp.saving import write_json
 from spacy_adacomp.training.corpus.samples import PARTS
 from spacy_adacomp.training.evaluate.metrics import percent
 

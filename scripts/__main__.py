@@ -13,8 +13,8 @@ import typer
 from spacy.cli._util import setup_gpu
 
 from spacy_adacomp.io.pipelines import load_pipeline
-from spacy_adacomp.io.writing import write_json
 from spacy_adacomp.pipeline.state import BUNDLED, WEIGHTS_FILE
+from spacy_adacomp.saving import write_json
 from spacy_adacomp.training.corpus.samples import Sample
 from spacy_adacomp.training.corpus.shards import write_lessons
 from spacy_adacomp.training.evaluate.breakdown import usual_senses

@@ -8,7 +8,7 @@ from typing import Annotated
 import typer
 from spacy.cli._util import setup_gpu
 
-from spacy_adacomp.io.writing import write_files
+from spacy_adacomp.saving import write_files
 
 from . import page
 from .plot import plot_betas

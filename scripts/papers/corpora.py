@@ -7,7 +7,7 @@ import spacy
 from filelock import FileLock
 from spacy.tokens import Doc, DocBin
 
-from spacy_adacomp.io.writing import write_files
+from spacy_adacomp.saving import write_files
 from spacy_adacomp.training.corpus.fixed_trees import TreeFixer
 from spacy_adacomp.training.corpus.label_sets import LabelSet
 from spacy_adacomp.training.corpus.own_corpus import LABELS_FILE

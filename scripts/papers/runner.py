@@ -12,7 +12,7 @@ from spacy.training.loop import DIR_MODEL_BEST
 from spacy.util import load_config
 from thinc.api import Config
 
-from spacy_adacomp.io.writing import write_json
+from spacy_adacomp.saving import write_json
 from spacy_adacomp.training.corpus.own_corpus import FILES
 from spacy_adacomp.training.evaluate.metrics import Figures
 from spacy_adacomp.training.evaluate.trials import digest, run_trial

@@ -1,7 +1,6 @@
 """Pretrained vectors for the corpora's words alone, since every checkpoint holds a copy."""
 
 import re
-import shutil
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -14,6 +13,7 @@ from spacy.vectors import Vectors
 from spacy.vocab import Vocab
 
 from spacy_adacomp.models.static_vectors import look_up
+from spacy_adacomp.saving import replacing
 from spacy_adacomp.text.doc_words import DocWords
 
 from . import datasets
@@ -40,10 +40,8 @@ def prepare_vectors(pipeline: str, data: Path, folder: Path) -> None:
             data=rows,
             keys=[nlp.vocab.strings.add(word) for word in table],
         )
-        draft = folder.with_suffix(".part")
-        shutil.rmtree(draft, ignore_errors=True)
-        nlp.to_disk(draft)
-        draft.rename(folder)
+        with replacing(folder) as draft:
+            nlp.to_disk(draft)
 
 
 def cut_down(source: Vocab, words: set[str]) -> dict[str, np.ndarray]:

@@ -16,7 +16,7 @@ from spacy.util import dot_to_object, load_config
 from thinc.api import Config
 from typer import Argument, Option
 
-from ..io.writing import write_json
+from ..saving import write_json
 from ..training.corpus.own_corpus import FILES
 from ..training.evaluate.metrics import Figures, mean_and_spread
 from ..training.evaluate.trials import digest, run_trial

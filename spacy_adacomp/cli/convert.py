@@ -11,8 +11,9 @@ from typer import Argument, Option
 
 from ..io.files import open_text
 from ..io.table import Table
-from ..io.writing import refuse_to_overwrite, write_files
+from ..io.writing import refuse_to_overwrite
 from ..pipeline.gold import USES_KEY, gold_labels
+from ..saving import write_files
 from ..training.corpus import own_corpus, own_samples
 from ..training.corpus.label_sets import parse_labels
 from ..training.corpus.own_corpus import OwnCorpus

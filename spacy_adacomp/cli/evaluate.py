@@ -10,8 +10,9 @@ from spacy.cli._util import import_code, setup_gpu
 from typer import Argument, Option
 
 from ..io.pipelines import load_pipeline
-from ..io.writing import refuse_to_overwrite, write_files
+from ..io.writing import refuse_to_overwrite
 from ..pipeline.gold import BRACKETS_KEY, EITHER, USES_KEY, has_gold
+from ..saving import write_files
 from ..training.corpus import own_corpus
 from ..training.evaluate.breakdown import measure, usual_senses
 from ..training.evaluate.metrics import Figures

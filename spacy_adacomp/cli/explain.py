@@ -15,7 +15,8 @@ from ..display.terminal import print_trees
 from ..display.wording import one_line
 from ..io.files import open_text
 from ..io.pipelines import load_pipeline
-from ..io.writing import refuse_to_overwrite, write_files
+from ..io.writing import refuse_to_overwrite
+from ..saving import write_files
 from ..text.words import UNDECODED
 from .options import Code, Model
 

@@ -11,7 +11,8 @@ from ..io.annotations import OWN_KEYS, read_annotation
 from ..io.files import open_text
 from ..io.rows import Row, column_key
 from ..io.table import Column, Table
-from ..io.writing import refuse_to_overwrite, write_files
+from ..io.writing import refuse_to_overwrite
+from ..saving import write_files
 from .options import Encoding
 
 _OWN_COLUMNS = [Column("", (name,)) for name in ("text", "sentiment", "label", "idioms")]

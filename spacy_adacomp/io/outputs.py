@@ -10,6 +10,7 @@ from typing import BinaryIO
 
 from filelock import FileLock, Timeout
 
+from ..saving import put_in_place, replacing
 from .formats import Format
 from .job import Result, Task
 
@@ -52,7 +53,7 @@ def _open_draft(output: Path, settings: str) -> Iterator["Draft"]:
         yield draft
     finally:
         has_work = draft.close()
-        for name in () if has_work else ("journal", "chunks", "joined"):
+        for name in () if has_work else ("journal", "chunks"):
             (folder / name).unlink(missing_ok=True)
         lock.release()
         if not has_work:
@@ -129,15 +130,12 @@ class Draft:
     def finish(self, format: Format) -> None:
         """Put the whole file in place, in one step."""
         self._cut()
-        whole = self._folder / ("joined" if format.joiner else "chunks")
-        if format.joiner:
-            with whole.open("wb") as stream:
-                format.joiner(self._read, stream)
-                _sync(stream)
         self._chunks.close()
-        if self._output.exists():
-            whole.chmod(self._output.stat().st_mode)
-        whole.replace(self._output)
+        if format.joiner:
+            with replacing(self._output) as draft, draft.open("wb") as stream:
+                format.joiner(self._read, stream)
+        else:
+            put_in_place(self._folder / "chunks", self._output)
         self._is_finished = True
 
     def close(self) -> bool:

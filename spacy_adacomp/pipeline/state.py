@@ -2,7 +2,6 @@
 
 import copy
 import json
-import os
 import threading
 import warnings
 from collections.abc import Iterable, Iterator, Mapping, Sequence
@@ -22,6 +21,7 @@ from ..models.architectures import get_shim
 from ..nn.batch import Source
 from ..nn.devices import MissingDevice, find_device
 from ..nn.word_table import WordTable
+from ..saving import write_files
 from ..text.doc_words import DocWords
 from .relabeling import restart_classifier
 from .settings import CHANGE_DEVICE, Settings, values_in_order
@@ -228,15 +228,7 @@ class ModelState:
     def to_disk(self, folder: Path, exclude: Iterable[str]) -> None:
         """Each file is replaced in one step, so a failed save leaves the earlier model whole."""
         folder.mkdir(parents=True, exist_ok=True)
-        drafts = {folder / f"{name}.part": data for name, data in self.to_parts(exclude).items()}
-        try:
-            for draft, data in drafts.items():
-                draft.write_bytes(data)
-            for draft in drafts:
-                os.replace(draft, draft.with_suffix(""))
-        finally:
-            for draft in drafts:
-                draft.unlink(missing_ok=True)
+        write_files({folder / name: data for name, data in self.to_parts(exclude).items()})
 
     def from_disk(self, folder: Path, exclude: Iterable[str]) -> None:
         files = [folder / WEIGHTS_FILE, folder / IDIOMS_FILE]

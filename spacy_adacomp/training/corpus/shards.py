@@ -11,8 +11,8 @@ from spacy.language import Language
 from spacy.training import Example
 from spacy.util import minibatch
 
-from ...io.writing import write_files, write_json
 from ...pipeline.component import AdaComp
+from ...saving import write_files, write_json
 from ..readers.mixed_corpus import draw_epoch
 from .lessons import TeacherLabels, teach
 from .respelling import read_groups, respell, swap_people

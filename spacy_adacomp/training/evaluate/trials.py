@@ -14,9 +14,9 @@ from thinc.api import Config
 from torch import nn
 
 from ...io.pipelines import load_pipeline
-from ...io.writing import write_json
 from ...parsers.given import GivenTrees
 from ...pipeline.component import AdaComp
+from ...saving import write_json
 from ..corpus import own_corpus
 from ..loop import resumable
 from ..loop.checkpoint import CHECKPOINT_FILE

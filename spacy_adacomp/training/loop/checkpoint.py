@@ -16,6 +16,7 @@ from torch import Tensor, nn
 
 from ...models.optimizers import TorchOptimizer
 from ...models.weights import dump_weights, load_weights
+from ...saving import write_files
 
 CHECKPOINT_FILE = "checkpoint.safetensors"
 #: The arrays that a Thinc optimiser keeps for each parameter.
@@ -73,12 +74,7 @@ class Checkpoint:
         # Through JSON first, so that the checksum is of what will be read.
         about = {"run": self._run, "evaluations": self.evaluations}
         data = dump_weights(tensors, json.loads(json.dumps(about, default=np.generic.item)))
-        draft = self.path.with_suffix(".part")
-        with draft.open("wb") as file:
-            file.write(data)
-            file.flush()
-            os.fsync(file.fileno())
-        os.replace(draft, self.path)
+        write_files({self.path: data})
 
     def restore(self, nlp: Language, optimizer: Optimizer) -> None:
         """Give the saved state to an initialised pipeline and an optimiser that has not stepped."""

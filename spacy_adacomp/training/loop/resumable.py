@@ -19,6 +19,7 @@ from spacy.training import loop
 from spacy.util import registry, resolve_dot_names
 
 from ...pipeline.learning import learn
+from ...saving import replacing
 from .checkpoint import Checkpoint
 from .seeding import seed_step
 from .workers import Exercises, find_learner
@@ -142,21 +143,9 @@ def _write_models(
     with nlp.select_pipes(disable=settings["frozen_components"]):
         loop.update_meta(settings, nlp, info)
     before_to_disk = loop.create_before_to_disk_callback(settings["before_to_disk"])
-    draft = output / "model.part"
-    shutil.rmtree(draft, ignore_errors=True)
-    with nlp.use_params(settings["optimizer"].averages):
+    last = output / loop.DIR_MODEL_LAST
+    with replacing(last) as draft, nlp.use_params(settings["optimizer"].averages):
         before_to_disk(nlp).to_disk(draft)
-    _replace(output / loop.DIR_MODEL_LAST, draft)
     if is_best:
-        shutil.copytree(output / loop.DIR_MODEL_LAST, draft)
-        _replace(output / loop.DIR_MODEL_BEST, draft)
-
-
-def _replace(folder: Path, draft: Path) -> None:
-    """By renaming alone, so that no half-written model ever has the folder's name."""
-    old = folder.with_suffix(".old")
-    shutil.rmtree(old, ignore_errors=True)
-    if folder.exists():
-        folder.rename(old)
-    draft.rename(folder)
-    shutil.rmtree(old, ignore_errors=True)
+        with replacing(output / loop.DIR_MODEL_BEST) as draft:
+            shutil.copytree(last, draft)
