@@ -10,8 +10,8 @@ import spacy
 import srsly
 import torch
 import typer
-from spacy.cli._util import setup_gpu
 
+from spacy_adacomp.cli.environment import use_gpu
 from spacy_adacomp.io.pipelines import load_pipeline
 from spacy_adacomp.pipeline.state import BUNDLED, WEIGHTS_FILE
 from spacy_adacomp.saving import write_json
@@ -74,7 +74,7 @@ def teach(
     gpu_id: int = -1,
 ) -> None:
     """Have a pipeline label every training text. It resumes, and processes can share the work."""
-    setup_gpu(gpu_id, silent=True)
+    use_gpu(gpu_id)
     nlp, pipe = load_pipeline(teacher)
     corpus, _ = build_corpus(data, own, "random", *_written(written))
     sets = gather(corpus, data, word_table, _suite_texts(), made)
@@ -146,7 +146,7 @@ def evaluate_briefly(
     pipeline: Path, corpus: Path, output: Path, part: str = "test", gpu_id: int = -1
 ) -> None:
     """Measure a slow pipeline on SST, DynaSent, and MAGPIE with the span given."""
-    setup_gpu(gpu_id, silent=True)
+    use_gpu(gpu_id)
     usual = usual_senses(corpus / "train/magpie.spacy")
     _report(evaluation.evaluate_briefly(spacy.load(pipeline), corpus / part, usual), output)
 

@@ -6,8 +6,8 @@ from pathlib import Path
 from typing import Annotated
 
 import typer
-from spacy.cli._util import setup_gpu
 
+from spacy_adacomp.cli.environment import use_gpu
 from spacy_adacomp.saving import write_files
 
 from . import page
@@ -49,7 +49,7 @@ def run(
 ) -> None:
     """Do or resume each run that has no file in results/, and that no other process has."""
     chosen = select(paper, patterns or ())
-    setup_gpu(gpu_id, silent=True)
+    use_gpu(gpu_id)
     gc.set_threshold(50_000)  # a corpus is millions of objects, which each full collection visits
     if failed := run_all(chosen, Workspace(data, vectors), gpu_id):
         raise ValueError(f"These runs failed, for the reasons above: {', '.join(failed)}.")

@@ -9,7 +9,6 @@ from typing import Annotated, Any, NamedTuple
 
 import typer
 from filelock import FileLock
-from spacy.cli._util import import_code, parse_config_overrides, setup_gpu, show_validation_error
 from spacy.language import DEFAULT_CONFIG
 from spacy.tokens import DocBin
 from spacy.util import dot_to_object, load_config
@@ -20,9 +19,10 @@ from ..saving import write_json
 from ..training.corpus.own_corpus import FILES
 from ..training.evaluate.metrics import Figures, mean_and_spread
 from ..training.evaluate.trials import digest, run_trial
+from .configs import corpus_paths, naming_config, parse_overrides
+from .environment import import_code, use_gpu
 from .options import Code, GpuId
 from .tables import print_table
-from .train import corpus_paths
 
 _RESULT_FILE = "result.json"
 _ACCURACIES = {
@@ -74,13 +74,13 @@ def compare(
     if output.exists() and not output.is_dir():
         raise ValueError(f"--output must be a folder, but {output} is a file.")
     import_code(code)
-    setup_gpu(gpu_id, silent=True)
+    use_gpu(gpu_id)
     entrants = _read_configs(paths, arguments[first:], corpus, seeds)
 
     results: dict[Path, list[Figures]] = {path: [] for path in paths}
     for seed in range(seeds):  # a mistake in the last config shows before any second seed
         for entrant in entrants:
-            with redirect_stdout(sys.stderr), show_validation_error(entrant.path, hint_fill=False):
+            with redirect_stdout(sys.stderr), naming_config(entrant.path):
                 results[entrant.path].append(_result(entrant, seed, output, code, gpu_id))
     if as_json:
         for path, own in results.items():
@@ -96,17 +96,14 @@ def _read_configs(
     """Check all that can be checked before any training."""
     if not paths:
         raise ValueError("Name one or more configs, before any override.")
-    for option in options:
-        if option.startswith("--") and "." not in option.split("=")[0]:
-            raise ValueError(f"{option} is not an option, nor a setting such as --vars.beta.")
-    overrides = parse_config_overrides(list(options), env_var=None)
+    overrides = parse_overrides(options)
     if overrides.keys() & {"system.seed", "training.seed"}:
         raise ValueError("The seeds are set by --seeds, and cannot be overridden.")
     entrants, unused = [], set(overrides)
     for path in paths:
         if not path.is_file():
             raise ValueError(f"{path} is not a config file.")
-        with show_validation_error(path, hint_fill=False):
+        with naming_config(path):
             written = load_config(path)
             own = {key: value for key, value in overrides.items() if _has_setting(written, key)}
             unused -= own.keys()

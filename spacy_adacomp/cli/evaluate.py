@@ -6,7 +6,6 @@ from pathlib import Path
 from typing import Annotated
 
 import typer
-from spacy.cli._util import import_code, setup_gpu
 from typer import Argument, Option
 
 from ..io.pipelines import load_pipeline
@@ -16,6 +15,7 @@ from ..saving import write_files
 from ..training.corpus import own_corpus
 from ..training.evaluate.breakdown import measure, usual_senses
 from ..training.evaluate.metrics import Figures
+from .environment import import_code, use_gpu
 from .options import Code, GpuId, Model
 from .tables import print_table
 
@@ -73,7 +73,7 @@ def evaluate(
         saved = [f for part in _PIPELINE_FILES for f in Path(model).glob(part)] if model else []
         refuse_to_overwrite([path, *beside, *saved, *filter(None, [code])], [output])
     import_code(code)
-    setup_gpu(gpu_id, silent=True)
+    use_gpu(gpu_id)
     nlp, pipe = load_pipeline(model)
     references = own_corpus.read_docs(path, nlp.vocab)
     if not any(map(has_gold, references)):

@@ -6,7 +6,6 @@ from typing import Annotated
 
 import typer
 from rich.console import Console
-from spacy.cli._util import import_code
 from typer import Argument, Option
 
 from ..display.nodes import read_passage
@@ -18,6 +17,7 @@ from ..io.pipelines import load_pipeline
 from ..io.writing import refuse_to_overwrite
 from ..saving import write_files
 from ..text.words import UNDECODED
+from .environment import import_code
 from .options import Code, Model
 
 

@@ -7,13 +7,13 @@ from typing import Annotated
 
 import spacy
 import typer
-from spacy.cli._util import import_code
 from spacy.language import Language
 from typer import Argument, Option
 
 from ..analysis.mining import KINDS, Mined, kind_of, mine_phrases
 from ..display.wording import one_line
 from ..io.sources import Source
+from .environment import import_code
 from .options import Code, Delimiter, Encoding, Lines, Model, NoHeader, TextColumn
 from .reading import CORPUS_HELP, AsJson, CorpusReader
 from .tables import print_table

@@ -6,7 +6,6 @@ from pathlib import Path
 from typing import Annotated
 
 import typer
-from spacy.cli._util import import_code
 from spacy.language import Language
 from spacy.tokens import Doc, Span
 from typer import Argument, Option
@@ -17,6 +16,7 @@ from ..io.sources import Source
 from ..pipeline.gold import BRACKETS_KEY
 from ..results.phrases import phrase_children
 from ..training.corpus.samples import as_one_sentence
+from .environment import import_code
 from .options import Code, Delimiter, Encoding, Lines, Model, NoHeader, TextColumn
 from .reading import CORPUS_HELP, AsJson, CorpusReader
 from .tables import print_table

@@ -4,7 +4,6 @@ from pathlib import Path
 from typing import Annotated, Any
 
 import typer
-from spacy.cli._util import import_code, parse_config_overrides, setup_gpu, show_validation_error
 from spacy.language import DEFAULT_CONFIG
 from spacy.training.initialize import init_nlp
 from spacy.util import load_config
@@ -12,6 +11,8 @@ from thinc.api import Config
 from typer import Argument, Option
 
 from ..training.loop import resumable, wheels
+from .configs import corpus_paths, naming_config, parse_overrides
+from .environment import import_code, use_gpu
 from .options import GpuId
 
 FINETUNE_CONFIG = Path(__file__).parent.parent / "configs" / "finetune.cfg"
@@ -62,9 +63,9 @@ def train(
     if package is not None:
         wheels.check_package(package, package_version)
     import_code(code)
-    setup_gpu(gpu_id, silent=True)
+    use_gpu(gpu_id)
     path = config or FINETUNE_CONFIG
-    with show_validation_error(path, hint_fill=False):
+    with naming_config(path):
         written = load_config(path)
         overrides = corpus_paths(written, corpus_dir) | _overrides(written, context.args)
         nlp = init_nlp(load_config(path, overrides=overrides), use_gpu=gpu_id)
@@ -75,25 +76,11 @@ def train(
         typer.echo(f"Install it with: pip install {wheel}")
 
 
-def corpus_paths(config: Config, folder: Path) -> dict[str, str]:
-    """Our configs have `paths.corpus`, and spaCy's have `paths.train` and `paths.dev`."""
-    paths = {"corpus": folder, "train": folder / "train.spacy", "dev": folder / "dev.spacy"}
-    known = config.get("paths", {})
-    names = ["corpus"] if "corpus" in known else [name for name in paths if name in known]
-    if not names:
-        raise ValueError(
-            "The config must read its data from `paths.corpus`, or from `paths.train` and "
-            "`paths.dev`, but its [paths] has none of them."
-        )
-    return {f"paths.{name}": str(paths[name]) for name in names}
-
-
 def _overrides(config: Config, arguments: list[str]) -> dict[str, Any]:
     """spaCy checks the arguments of functions, but would ignore a misspelt setting of a section."""
-    for argument in arguments:
-        if argument.startswith("--"):
-            section, *keys = (option := argument.split("=")[0])[2:].split(".")
-            known = {*config.get(section, ()), *DEFAULT_CONFIG.get(section, ())}
-            if not keys or keys[0] not in known:
-                raise ValueError(f"{option} is not an option, nor a setting of the config.")
-    return parse_config_overrides(list(arguments))
+    overrides = parse_overrides(arguments)
+    for name in overrides:
+        section, key = name.split(".")[:2]
+        if key not in config.get(section, ()) and key not in DEFAULT_CONFIG.get(section, ()):
+            raise ValueError(f"--{name} is not an option, nor a setting of the config.")
+    return overrides
