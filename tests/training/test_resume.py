@@ -1,5 +1,6 @@
 """A run that is stopped and started again ends with the model of an unbroken run."""
 
+import errno
 import os
 import signal
 import subprocess
@@ -22,7 +23,7 @@ from scripts.datasets.treebanks import read_sst
 from spacy_adacomp.cli.app import app
 from spacy_adacomp.pipeline.learning import learn
 from spacy_adacomp.training.corpus.samples import Sample
-from spacy_adacomp.training.loop import resumable
+from spacy_adacomp.training.loop import model_folders, resumable
 from spacy_adacomp.training.loop.checkpoint import CHECKPOINT_FILE
 
 SMOKE = ROOT / "corpus" / "smoke"
@@ -223,6 +224,58 @@ def test_a_kill_at_any_point_of_a_save_loses_nothing(run, tmp_path, monkeypatch)
         renames.append(None)
         assert run(output, max_steps=1) == (1 if limit == 4 else 0)
         assert contents(tmp_path / output) == contents(tmp_path / "unbroken")
+
+
+def models(output):
+    paths = [path for path in output.glob("model-*/**/*") if path.is_file()]
+    return {path.relative_to(output): path.read_bytes() for path in paths}
+
+
+def test_a_finished_runs_models_stay_until_the_next_run_ends(run, tmp_path, monkeypatch):
+    run("unbroken", seed=1, max_steps=4)
+    run("out", max_steps=1)
+    earlier = models(tmp_path / "out")
+    for steps in 1, 3:  # after the checkpoints of steps 0 and 3
+        with pytest.raises(Killed):
+            run("out", seed=1, max_steps=4, kill_at=steps)
+        assert models(tmp_path / "out") == earlier
+
+    copy = model_folders.copy
+
+    def killed_between_the_two(model, target):
+        if target == tmp_path / "out" / "model-best":
+            raise Killed
+        copy(model, target)
+
+    with monkeypatch.context() as patch, pytest.raises(Killed):
+        patch.setattr(model_folders, "copy", killed_between_the_two)
+        run("out", seed=1, max_steps=4)
+    assert run("out", seed=1, max_steps=4) == 0
+    assert contents(tmp_path / "out") == contents(tmp_path / "unbroken")
+
+
+def test_a_killed_first_run_leaves_its_best_model(run, tmp_path):
+    with pytest.raises(Killed):
+        run("out", kill_at=1)
+    assert spacy.load(tmp_path / "out/model-best").pipe_names == ["adacomp", "textcat"]
+
+
+@pytest.mark.parametrize(
+    ("writer", "name"),
+    [
+        ("pathlib.Path.write_bytes", CHECKPOINT_FILE),
+        ("spacy.language.Language.to_disk", "model-last"),
+        ("shutil.copyfile", "model-best"),
+    ],
+)
+def test_a_full_disk_names_the_file(run, tmp_path, monkeypatch, writer, name):
+    def full(*arguments, **keywords):
+        raise OSError(errno.ENOSPC, "No space left on device")
+
+    monkeypatch.setattr(writer, full)
+    with pytest.raises(OSError, match="No space left") as caught:
+        run("out")
+    assert name in str(caught.value)
 
 
 def test_a_checkpoint_of_another_run_is_refused_and_kept(run, tmp_path):

@@ -6,7 +6,6 @@ and dropping it, and that brings the corpus, the schedules and the early stoppin
 they were. Then it takes the weights and the optimiser's state from the checkpoint.
 """
 
-import shutil
 import sys
 from collections.abc import Iterator
 from itertools import chain, count
@@ -20,6 +19,7 @@ from spacy.util import registry, resolve_dot_names
 
 from ...pipeline.learning import learn
 from ...saving import replacing
+from . import model_folders
 from .checkpoint import Checkpoint
 from .seeding import seed_step
 from .workers import Exercises, find_learner
@@ -34,7 +34,8 @@ _LOOP_SETTINGS = (
 def train(nlp: Language, output: Path, workers: int = 0) -> Path:
     """Train an initialised pipeline as `spacy train` does, and return the best model's folder.
 
-    The checkpoint is written at each evaluation, and removed when the run is complete.
+    The checkpoint is written at each evaluation, and removed when the run is complete. Only
+    then are an earlier run's models replaced.
 
     Args:
         workers: How many other processes prepare the batches. Each number draws other batches.
@@ -50,6 +51,7 @@ def train(nlp: Language, output: Path, workers: int = 0) -> Path:
         print(f"Resuming from step {resumed} of {checkpoint.path}")
     steps = _steps(nlp, settings, checkpoint, workers)
     first = next(steps)
+    models = model_folders.for_run(output, is_resumed=resumed >= 0)
     _hide_missing_scores(nlp, settings, first[0]["other_scores"])
     with nlp.select_pipes(disable=settings["frozen_components"]):
         log_step, finish_log = settings["logger"](nlp, sys.stdout, sys.stderr)
@@ -61,11 +63,12 @@ def train(nlp: Language, output: Path, workers: int = 0) -> Path:
                     checkpoint.restore(nlp, settings["optimizer"])
                 else:
                     checkpoint.save(nlp, settings["optimizer"], info)
-                _write_models(nlp, settings, info, output, is_best)
+                _write_models(nlp, settings, info, models, is_best)
             log_step(None if is_best is None else info)
     finally:
         finish_log()
-    checkpoint.path.unlink()
+    with model_folders.finishing(output):
+        checkpoint.path.unlink()
     return output / loop.DIR_MODEL_BEST
 
 
@@ -147,5 +150,4 @@ def _write_models(
     with replacing(last) as draft, nlp.use_params(settings["optimizer"].averages):
         before_to_disk(nlp).to_disk(draft)
     if is_best:
-        with replacing(output / loop.DIR_MODEL_BEST) as draft:
-            shutil.copytree(last, draft)
+        model_folders.copy(last, output / loop.DIR_MODEL_BEST)
