@@ -19,7 +19,7 @@ from ..saving import write_json
 from ..training.corpus.own_corpus import FILES
 from ..training.evaluate.metrics import Figures, mean_and_spread
 from ..training.evaluate.trials import digest, run_trial
-from .configs import corpus_paths, naming_config, parse_overrides
+from .configs import corpus_paths, naming_config, parse_overrides, read_config
 from .environment import import_code, use_gpu
 from .options import Code, GpuId
 from .tables import print_table
@@ -111,7 +111,7 @@ def _read_configs(
             keys = [key for key in ("system.seed", "training.seed") if _has_setting(written, key)]
             if not keys:
                 raise ValueError(f"{path} has no [training] section.")
-            seeded = [load_config(path, own | dict.fromkeys(keys, seed)) for seed in range(seeds)]
+            seeded = [read_config(path, own | dict.fromkeys(keys, seed)) for seed in range(seeds)]
             entrants.append(Entrant(path, _corpus_of(seeded[0], path), seeded))
     if unused:
         raise ValueError(f"No config has the setting {', '.join(sorted(unused))}.")

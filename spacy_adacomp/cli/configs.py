@@ -1,12 +1,17 @@
 """Reading a spaCy config with the overrides of a command line."""
 
 import json
-from collections.abc import Iterator, Sequence
+import os
+import re
+from collections.abc import Iterator, Mapping, Sequence
 from configparser import Error as ConfigParserError
 from contextlib import contextmanager
+from functools import reduce
+from operator import getitem
 from pathlib import Path
 from typing import Any
 
+from spacy.util import load_config, walk_dict
 from thinc.api import Config, ConfigValidationError
 
 
@@ -28,6 +33,31 @@ def parse_overrides(arguments: Sequence[str]) -> dict[str, Any]:
     return overrides
 
 
+def read_config(path: Path, overrides: Mapping[str, Any]) -> Config:
+    """As spaCy reads it, but a path may hold backslashes, quotes and dollar signs.
+
+    The config parser fills in `"${paths.corpus}/dev.spacy"` without escaping them.
+    """
+    config = load_config(path, overrides=dict(overrides))
+    paths = config.get("paths", {})
+    for name, value in paths.items():
+        if isinstance(value, str) and "${" not in value:
+            paths[name] = value = value.replace(os.sep, "/")
+            if re.search(r'[\\"$]', value):
+                _fill_in(config, f"${{paths.{name}}}", value)
+    return config
+
+
+def _fill_in(config: Config, variable: str, text: str) -> None:
+    """Put the text in place of the variable, in each longer string that has it."""
+    escaped = json.dumps(text)[1:-1]
+    for keys, value in list(walk_dict(config)):
+        if isinstance(value, str) and value.startswith('"') and variable in value:
+            section = reduce(getitem, keys[:-1], config)
+            filled = value.replace(variable, escaped)
+            section[keys[-1]] = filled if "${" in filled else json.loads(filled)
+
+
 def corpus_paths(config: Config, folder: Path) -> dict[str, str]:
     """Our configs have `paths.corpus`, and spaCy's have `paths.train` and `paths.dev`."""
     paths = {"corpus": folder, "train": folder / "train.spacy", "dev": folder / "dev.spacy"}
@@ -38,6 +68,8 @@ def corpus_paths(config: Config, folder: Path) -> dict[str, str]:
             "The config must read its data from `paths.corpus`, or from `paths.train` and "
             "`paths.dev`, but its [paths] has none of them."
         )
+    if names == ["corpus"] and not re.search(r"[{.:]corpus\}", str(config)):
+        raise ValueError("The config never uses ${paths.corpus}, so it would read another corpus.")
     return {f"paths.{name}": str(paths[name]) for name in names}
 
 

@@ -11,7 +11,7 @@ from thinc.api import Config
 from typer import Argument, Option
 
 from ..training.loop import resumable, wheels
-from .configs import corpus_paths, naming_config, parse_overrides
+from .configs import corpus_paths, naming_config, parse_overrides, read_config
 from .environment import import_code, use_gpu
 from .options import GpuId
 
@@ -68,7 +68,7 @@ def train(
     with naming_config(path):
         written = load_config(path)
         overrides = corpus_paths(written, corpus_dir) | _overrides(written, context.args)
-        nlp = init_nlp(load_config(path, overrides=overrides), use_gpu=gpu_id)
+        nlp = init_nlp(read_config(path, overrides), use_gpu=gpu_id)
         best = resumable.train(nlp, output_dir, workers)
     typer.echo(f"Saved the best pipeline to {best}")
     if package is not None:

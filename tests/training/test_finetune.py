@@ -43,7 +43,7 @@ def adacomp(*arguments):
 
 def write_docs(path, samples):
     nlp = spacy.blank("en")
-    path.parent.mkdir(exist_ok=True)
+    path.parent.mkdir(parents=True, exist_ok=True)
     DocBin(docs=[sample.to_doc(nlp) for sample in samples]).to_disk(path)
     return path
 
@@ -94,10 +94,11 @@ def test_fine_tuning_learns_what_the_bundled_model_cannot_know(tmp_path, nlp):
         Sample(f"The {thing} is {colour}.").label(label)
         for thing, (colour, label) in product(THINGS, {"teal": "sold", "ochre": "kept"}.items())
     ]
-    write_docs(tmp_path / "corpus/train.spacy", samples[:-4])
-    dev = write_docs(tmp_path / "corpus/dev.spacy", samples[-4:])
+    corpus = tmp_path / r"my\corpus"  # two folders on Windows, and one elsewhere
+    write_docs(corpus / "train.spacy", samples[:-4])
+    dev = write_docs(corpus / "dev.spacy", samples[-4:])
     overrides = "--training.max_epochs", 40, "--training.optimizer.learn_rate=0.001"
-    assert adacomp("train", tmp_path / "corpus", tmp_path / "out", *overrides) == 0
+    assert adacomp("train", corpus, tmp_path / "out", *overrides) == 0
     tuned = spacy.load(tmp_path / "out/model-best")
     for sample in samples[-4:]:
         probs = tuned(sample.text)._.sentiment_probs
