@@ -12,7 +12,7 @@ import spacy
 import torch
 
 from scripts.datasets.treebanks import read_tree_file
-from spacy_adacomp.training.corpus.own_samples import from_tree
+from spacy_adacomp.training.corpus.user_samples import from_tree
 
 Name = TypeVar("Name")
 

@@ -12,8 +12,8 @@ import srsly
 from spacy_adacomp.idioms.inventory import Inventory
 from spacy_adacomp.pipeline.gold import FIGURATIVE
 from spacy_adacomp.text.doc_words import DocWords
-from spacy_adacomp.training.corpus.own_samples import MAGPIE_READINGS, from_magpie
 from spacy_adacomp.training.corpus.samples import POLARITIES, Sample, Use, detokenize
+from spacy_adacomp.training.corpus.user_samples import MAGPIE_READINGS, from_magpie
 
 from .sentence_sets import read_table
 

@@ -2,8 +2,8 @@
 
 from pathlib import Path
 
-from spacy_adacomp.training.corpus.own_samples import from_tree
 from spacy_adacomp.training.corpus.samples import SST_LABELS, Sample
+from spacy_adacomp.training.corpus.user_samples import from_tree
 from spacy_adacomp.trees.brackets import Tree, prune, read_trees
 
 #: Traces, speaker codes, utterance marks and speech repairs.

@@ -10,7 +10,7 @@ from spacy.tokens import Doc, DocBin
 from spacy_adacomp.saving import write_files
 from spacy_adacomp.training.corpus.fixed_trees import TreeFixer
 from spacy_adacomp.training.corpus.label_sets import LabelSet
-from spacy_adacomp.training.corpus.own_corpus import LABELS_FILE
+from spacy_adacomp.training.corpus.user_corpus import LABELS_FILE
 
 from . import datasets
 from .datasets import Parts

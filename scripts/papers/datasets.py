@@ -14,7 +14,6 @@ from spacy.tokens import Doc, Span
 from spacy_adacomp.pipeline.gold import BRACKETS_KEY, SENTIMENT_KEY
 from spacy_adacomp.text.words import unescape
 from spacy_adacomp.training.corpus.label_sets import LabelSet
-from spacy_adacomp.training.corpus.own_samples import from_magpie
 from spacy_adacomp.training.corpus.samples import (
     LABEL_VALUES,
     PARTS,
@@ -22,6 +21,7 @@ from spacy_adacomp.training.corpus.samples import (
     Sample,
     as_one_sentence,
 )
+from spacy_adacomp.training.corpus.user_samples import from_magpie
 from spacy_adacomp.trees.brackets import Tree
 
 from ..datasets.sentence_sets import read_idioment_rows, read_snippets

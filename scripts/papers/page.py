@@ -18,7 +18,7 @@ from .runs import (
     ROOTS_ONLY,
     SUPERVISED_SWITCH,
     WITH_TAGS,
-    Run,
+    PaperRun,
     runs_of,
     select,
     with_beta,
@@ -224,7 +224,7 @@ def _sst_table(rows: Iterable[Sequence[str]]) -> str:
     return _table(["Model", *_SCORE_NAMES, "Seeds", "Parameters, less word tables"], rows)
 
 
-def _on_sst(workspace: Workspace, models: dict[str, list[Run]]) -> str:
+def _on_sst(workspace: Workspace, models: dict[str, list[PaperRun]]) -> str:
     unpublished = [None] * len(SCORES)
     return _sst_table(
         _sst_row(name, finished(workspace, runs), unpublished) for name, runs in models.items()
@@ -265,7 +265,7 @@ def _best_betas(workspace: Workspace) -> str:
     )
 
 
-def _changes(workspace: Workspace, models: dict[str, dict[str, list[Run]]], key: str) -> str:
+def _changes(workspace: Workspace, models: dict[str, dict[str, list[PaperRun]]], key: str) -> str:
     rows = [
         [model, change, *(_cell(scores(workspace, runs, key, part)) for part in ("dev", "test"))]
         for model, changes in models.items()
@@ -309,7 +309,7 @@ def _liu_table_6(workspace: Workspace) -> str:
 
 
 def _magpie(workspace: Workspace) -> dict[str, str]:
-    def measured(runs: list[Run]) -> list[Figures]:
+    def measured(runs: list[PaperRun]) -> list[Figures]:
         return [result["magpie"] for result in finished(workspace, runs)]
 
     def row(name: str, found: list[Figures], key: str = "switch") -> list[str]:

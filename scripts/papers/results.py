@@ -9,14 +9,16 @@ import numpy as np
 from spacy_adacomp.training.evaluate.metrics import Figures
 
 from .runner import Workspace
-from .runs import BETAS, Run, runs_of, with_beta
+from .runs import BETAS, PaperRun, runs_of, with_beta
 
 
-def finished(workspace: Workspace, runs: Sequence[Run]) -> list[Figures]:
+def finished(workspace: Workspace, runs: Sequence[PaperRun]) -> list[Figures]:
     return [result for run in runs if (result := workspace.result(run.name)) is not None]
 
 
-def scores(workspace: Workspace, runs: Sequence[Run], key: str, part: str = "test") -> list[float]:
+def scores(
+    workspace: Workspace, runs: Sequence[PaperRun], key: str, part: str = "test"
+) -> list[float]:
     """One for each finished run."""
     return [result[part][key] for result in finished(workspace, runs)]
 

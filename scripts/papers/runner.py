@@ -13,12 +13,12 @@ from spacy.util import load_config
 from thinc.api import Config
 
 from spacy_adacomp.saving import write_json
-from spacy_adacomp.training.corpus.own_corpus import FILES
+from spacy_adacomp.training.corpus.user_corpus import FILES
 from spacy_adacomp.training.evaluate.metrics import Figures
 from spacy_adacomp.training.evaluate.trials import digest, run_trial
 
 from . import corpora
-from .runs import BUNDLED, Run
+from .runs import BUNDLED, PaperRun
 from .switch_auc import measure_switch
 from .vectors import prepare_vectors
 
@@ -40,7 +40,7 @@ class Workspace:
         prepare_vectors(self.vectors, self.data, self.work / "vectors")
         return self.work / "vectors"
 
-    def config(self, run: Run) -> Config:
+    def config(self, run: PaperRun) -> Config:
         # A result names its config by digest, which must not depend on the platform.
         corpus = (self.work / "corpora" / run.corpus).as_posix()
         overrides = {"paths.corpus": corpus, "system.seed": run.seed, **run.overrides}
@@ -56,12 +56,12 @@ class Workspace:
         except ValueError as error:
             raise ValueError(f"{path} is not JSON ({error}). Delete it to run again.") from None
 
-    def lock(self, run: Run) -> FileLock:
+    def lock(self, run: PaperRun) -> FileLock:
         """The system frees it when its process dies, so a killed run leaves nothing to clear."""
         (self.work / "locks").mkdir(parents=True, exist_ok=True)
         return FileLock(self.work / "locks" / run.name, timeout=0)
 
-    def status(self, run: Run) -> str:
+    def status(self, run: PaperRun) -> str:
         if (result := self.result(run.name)) is not None:
             same = run.config == BUNDLED or result["config"] == digest(self.config(run))
             return "done" if same else "done, but its config has changed"
@@ -72,7 +72,7 @@ class Workspace:
             return "running"
 
 
-def run_all(runs: Iterable[Run], workspace: Workspace, gpu_id: int = -1) -> list[str]:
+def run_all(runs: Iterable[PaperRun], workspace: Workspace, gpu_id: int = -1) -> list[str]:
     """Skip what is done, and what another process is doing. Return the names that failed."""
     failed = []
     for run in runs:
@@ -91,7 +91,7 @@ def run_all(runs: Iterable[Run], workspace: Workspace, gpu_id: int = -1) -> list
     return failed
 
 
-def _do(run: Run, workspace: Workspace, gpu_id: int) -> Figures:
+def _do(run: PaperRun, workspace: Workspace, gpu_id: int) -> Figures:
     versions = {name: version(name) for name in ("spacy", "torch")}
     if run.config == BUNDLED:
         return {"magpie": measure_switch(None, workspace.data), "versions": versions}

@@ -28,7 +28,7 @@ _FOR_IDIOMENT = {
 _FOR_ROOT_LABELS = {"training.optimizer.initial_sum": 0, "vars.learn_rate": 0.01, "vars.l2": 0}
 
 
-class Run(NamedTuple):
+class PaperRun(NamedTuple):
     model: str  # the config's name, with any variant
     config: str
     corpus: str
@@ -45,33 +45,33 @@ class Run(NamedTuple):
         return self.model == CM and self.corpus in ("sst1", IDIOMENT[0])
 
 
-SUPERVISED_SWITCH = Run(BUNDLED, BUNDLED, "magpie", 0, {})
-ROOTS_ONLY = Run(f"{CM}-roots", CM, "sst1", 0, {"vars.phrase_weight": 0})
-WITH_TAGS = Run("adamc-rnn-pos", "adamc-rnn-pos", "sst1-tagged", 0, {})
+SUPERVISED_SWITCH = PaperRun(BUNDLED, BUNDLED, "magpie", 0, {})
+ROOTS_ONLY = PaperRun(f"{CM}-roots", CM, "sst1", 0, {"vars.phrase_weight": 0})
+WITH_TAGS = PaperRun("adamc-rnn-pos", "adamc-rnn-pos", "sst1-tagged", 0, {})
 
 
-def runs_of(config: str, corpus: str = "sst1") -> list[Run]:
+def runs_of(config: str, corpus: str = "sst1") -> list[PaperRun]:
     """The runs behind one figure: its seeds, or the folds of "idioment"."""
     if corpus == "idioment":
-        return [Run(config, config, fold, 0, _FOR_IDIOMENT) for fold in IDIOMENT]
+        return [PaperRun(config, config, fold, 0, _FOR_IDIOMENT) for fold in IDIOMENT]
     if (config, corpus) == ("mv-rnn", "mr"):
-        return [Run(config, config, corpus, 0, _FOR_ROOT_LABELS)]
+        return [PaperRun(config, config, corpus, 0, _FOR_ROOT_LABELS)]
     n_seeds = 3 if corpus == "sst1" and config in _THREE_SEEDS else 1
-    return [Run(config, config, corpus, seed, {}) for seed in range(n_seeds)]
+    return [PaperRun(config, config, corpus, seed, {}) for seed in range(n_seeds)]
 
 
-def with_beta(config: str, beta: int | str) -> list[Run]:
+def with_beta(config: str, beta: int | str) -> list[PaperRun]:
     if beta == 2:
         return runs_of(config)
-    return [Run(f"{config}-beta{beta}", config, "sst1", 0, {"vars.beta": beta})]
+    return [PaperRun(f"{config}-beta{beta}", config, "sst1", 0, {"vars.beta": beta})]
 
 
-def _by_seed(*groups: list[Run]) -> list[Run]:
+def _by_seed(*groups: list[PaperRun]) -> list[PaperRun]:
     """Every figure gets its first seed before any gets its second."""
     return sorted((run for group in groups for run in group), key=lambda run: run.seed)
 
 
-def _varied(config: str, corpus: str, name: str, overrides: Mapping[str, Any]) -> list[Run]:
+def _varied(config: str, corpus: str, name: str, overrides: Mapping[str, Any]) -> list[PaperRun]:
     return [
         run._replace(model=f"{config}-{name}", overrides={**run.overrides, **overrides})
         for run in runs_of(config, corpus)
@@ -110,7 +110,7 @@ LIU_CHANGES = {
 }
 
 
-def _changed(models: Mapping[str, Mapping[str, list[Run]]]) -> list[Run]:
+def _changed(models: Mapping[str, Mapping[str, list[PaperRun]]]) -> list[PaperRun]:
     return [run for rows in models.values() for runs in [*rows.values()][1:] for run in runs]
 
 
@@ -141,7 +141,7 @@ PAPERS = {
 }
 
 
-def select(paper: str, patterns: Sequence[str] = ()) -> list[Run]:
+def select(paper: str, patterns: Sequence[str] = ()) -> list[PaperRun]:
     """The runs of a paper, or of "all", that match any pattern. They keep their order."""
     if paper != "all" and paper not in PAPERS:
         raise ValueError(f"Expected {', '.join(PAPERS)} or all, but got {paper!r}.")
@@ -152,6 +152,6 @@ def select(paper: str, patterns: Sequence[str] = ()) -> list[Run]:
     return [run for run in runs if not patterns or any(_matches(run, p) for p in patterns)]
 
 
-def _matches(run: Run, pattern: str) -> bool:
+def _matches(run: PaperRun, pattern: str) -> bool:
     """A pattern may leave out the seed, or the corpus and the seed."""
     return fnmatchcase(run.name, pattern) or fnmatchcase(run.name, f"{pattern}.*")

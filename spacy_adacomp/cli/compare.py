@@ -16,7 +16,7 @@ from thinc.api import Config
 from typer import Argument, Option
 
 from ..saving import write_json
-from ..training.corpus.own_corpus import FILES
+from ..training.corpus.user_corpus import FILES
 from ..training.evaluate.metrics import Figures, mean_and_spread
 from ..training.evaluate.trials import digest, run_trial
 from .configs import corpus_paths, naming_config, parse_overrides, read_config

@@ -14,10 +14,10 @@ from ..io.table import Table
 from ..io.writing import refuse_to_overwrite
 from ..pipeline.gold import USES_KEY, gold_labels
 from ..saving import write_files
-from ..training.corpus import own_corpus, own_samples
+from ..training.corpus import user_corpus, user_samples
 from ..training.corpus.label_sets import parse_labels
-from ..training.corpus.own_corpus import OwnCorpus
-from ..training.corpus.own_samples import Columns
+from ..training.corpus.user_corpus import UserCorpus
+from ..training.corpus.user_samples import Columns
 from .options import Delimiter, Encoding, NoHeader
 from .tables import print_table
 
@@ -80,21 +80,21 @@ def convert(
         raise ValueError(f"--dev and --test are shares of 1 in all, but got {dev} and {test}.")
     if output_dir.exists() and not output_dir.is_dir():
         raise ValueError(f"OUTPUT_DIR must be a folder, but {output_dir} is a file.")
-    refuse_to_overwrite([source], [output_dir / name for name in own_corpus.FILES])
+    refuse_to_overwrite([source], [output_dir / name for name in user_corpus.FILES])
     given = None if labels is None else parse_labels(labels)
     names = text_column, label_column, phrase_column, idiom_column
     columns = Columns(*(column.named(name) for column, name in zip(Columns(), names, strict=True)))
 
     with open_text(source, encoding) as file:
-        if not any(names) and own_samples.looks_like_trees(file):
-            entries = own_samples.from_trees(file, rename=given is None)
+        if not any(names) and user_samples.looks_like_trees(file):
+            rows = user_samples.from_trees(file, rename=given is None)
         else:
             table = Table(file, columns, delimiter=delimiter, header=not no_header)
-            if not any(names) and own_samples.is_magpie(table):
-                entries = own_samples.from_magpie_rows(table)
+            if not any(names) and user_samples.is_magpie(table):
+                rows = user_samples.from_magpie_rows(table)
             else:
-                entries = own_samples.from_rows(table, columns)
-        corpus = own_corpus.build(file, entries, given)
+                rows = user_samples.from_rows(table, columns)
+        corpus = user_corpus.build(file, rows, given)
 
     if corpus.problems and not skip_bad_rows:
         raise ValueError(
@@ -112,15 +112,15 @@ def convert(
             f"{file.name}: every label is {only[0]!r}. Check --label-column, or list the other "
             "labels too with --labels."
         )
-    parts = own_corpus.split(corpus.docs, dev, test, seed)
-    contents = own_corpus.serialise(parts, corpus.label_set)
+    parts = user_corpus.split(corpus.docs, dev, test, seed)
+    contents = user_corpus.serialise(parts, corpus.label_set)
     write_files({output_dir / name: data for name, data in contents.items()})
     _summarise(corpus, parts)
     skipped = f", and skipped {len(corpus.problems)}" if corpus.problems else ""
     typer.echo(f"Wrote {len(corpus.docs)} texts to {output_dir}{skipped}.")
 
 
-def _summarise(corpus: OwnCorpus, parts: Mapping[str, list[Doc]]) -> None:
+def _summarise(corpus: UserCorpus, parts: Mapping[str, list[Doc]]) -> None:
     values = corpus.label_set.label_values or {}
     counts = [Counter(name for doc in docs for name in _gold(doc)) for docs in parts.values()]
     names = dict.fromkeys([*corpus.label_set.labels, *sorted(set().union(*counts))])

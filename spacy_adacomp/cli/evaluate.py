@@ -12,7 +12,7 @@ from ..io.pipelines import load_pipeline
 from ..io.writing import refuse_to_overwrite
 from ..pipeline.gold import BRACKETS_KEY, EITHER, USES_KEY, has_gold
 from ..saving import write_files
-from ..training.corpus import own_corpus
+from ..training.corpus import user_corpus
 from ..training.evaluate.breakdown import measure, usual_senses
 from ..training.evaluate.metrics import Figures
 from .environment import import_code, use_gpu
@@ -68,14 +68,14 @@ def evaluate(
     adacomp evaluate corpus --model model/model-best --output scores.json
     """
     path = corpus / "test.spacy" if corpus.is_dir() else corpus
-    beside = [path.with_name(name) for name in own_corpus.FILES]
+    beside = [path.with_name(name) for name in user_corpus.FILES]
     if output is not None:
         saved = [f for part in _PIPELINE_FILES for f in Path(model).glob(part)] if model else []
         refuse_to_overwrite([path, *beside, *saved, *filter(None, [code])], [output])
     import_code(code)
     use_gpu(gpu_id)
     nlp, pipe = load_pipeline(model)
-    references = own_corpus.read_docs(path, nlp.vocab)
+    references = user_corpus.read_docs(path, nlp.vocab)
     if not any(map(has_gold, references)):
         cause = "no gold labels, trees or idioms" if references else "no texts"
         raise ValueError(f"{path} has {cause}. See `adacomp convert`.")
@@ -85,7 +85,7 @@ def evaluate(
     usual, train = None, path.with_name("train.spacy")
     if train != path and train.exists() and any(doc.spans.get(USES_KEY) for doc in references):
         usual = usual_senses(train)
-    declared = own_corpus.read_labels(path.with_name(own_corpus.LABELS_FILE))
+    declared = user_corpus.read_labels(path.with_name(user_corpus.LABELS_FILE))
     figures = measure(nlp, pipe, references, declared=declared, usual=usual, gold_trees=gold_trees)
 
     as_json = json.dumps(figures, indent=2)

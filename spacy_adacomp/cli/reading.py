@@ -13,7 +13,7 @@ from ..io.sources import Source
 from ..parsers.given import GivenTrees
 from ..pipeline.gold import BRACKETS_KEY
 from ..training.corpus.fixed_trees import TreeFixer
-from ..training.corpus.own_corpus import read_docs
+from ..training.corpus.user_corpus import read_docs
 from ..training.evaluate.predictions import annotate
 
 CORPUS_HELP = (

@@ -17,7 +17,7 @@ from spacy_adacomp.pipeline.gold import gold_labels
 from spacy_adacomp.pipeline.state import IDIOMS_FILE, WEIGHTS_FILE
 from spacy_adacomp.results import doc_scores as view
 from spacy_adacomp.results import record
-from spacy_adacomp.training.corpus.own_corpus import read_docs, read_labels
+from spacy_adacomp.training.corpus.user_corpus import read_docs, read_labels
 
 FIXTURES = Path(__file__).parent.parent / "fixtures"
 NEWEST = max(weights.FORMAT_VERSION, record.FORMAT_VERSION)

@@ -22,8 +22,8 @@ from scripts.papers.runs import BUNDLED, runs_of, select
 from scripts.papers.switch_auc import auc
 from scripts.papers.vectors import cut_down
 from spacy_adacomp.saving import write_json
-from spacy_adacomp.training.corpus.own_corpus import read_docs
 from spacy_adacomp.training.corpus.samples import Sample
+from spacy_adacomp.training.corpus.user_corpus import read_docs
 from spacy_adacomp.training.evaluate import trials
 from spacy_adacomp.training.loop import resumable
 

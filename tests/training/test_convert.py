@@ -10,8 +10,8 @@ from spacy.training import Example
 
 from spacy_adacomp.cli.app import main
 from spacy_adacomp.training.corpus.label_sets import infer_labels, label_key
-from spacy_adacomp.training.corpus.own_corpus import FILES, read_docs, split
 from spacy_adacomp.training.corpus.samples import LABEL_VALUES, Sample
+from spacy_adacomp.training.corpus.user_corpus import FILES, read_docs, split
 
 BLANK = spacy.blank("en")
 PARTS = ("train", "dev", "test")

@@ -17,7 +17,7 @@ from ...io.pipelines import load_pipeline
 from ...parsers.given import GivenTrees
 from ...pipeline.component import AdaComp
 from ...saving import write_json
-from ..corpus import own_corpus
+from ..corpus import user_corpus
 from ..loop import resumable
 from ..loop.checkpoint import CHECKPOINT_FILE
 from .breakdown import measure
@@ -48,10 +48,10 @@ def run_trial(config: Config, corpus: Path, output: Path, gpu_id: int = -1) -> F
         write_json(output / _TRAINED_FILE, _train(config, output, gpu_id))
     nlp, pipe = load_pipeline(str(output / DIR_MODEL_BEST))
     gold_trees = isinstance(pipe.settings.parser, GivenTrees)
-    declared = own_corpus.read_labels(corpus / own_corpus.LABELS_FILE)
+    declared = user_corpus.read_labels(corpus / user_corpus.LABELS_FILE)
     result = json.loads((output / _TRAINED_FILE).read_bytes()) | count_parameters(pipe)
     for part in "dev", "test":
-        references = own_corpus.read_docs(corpus / f"{part}.spacy", nlp.vocab)
+        references = user_corpus.read_docs(corpus / f"{part}.spacy", nlp.vocab)
         figures = measure(nlp, pipe, references, declared=declared, gold_trees=gold_trees)
         result[part] = _summary(figures)
     speed = _words_per_second(nlp, references, gold_trees)

@@ -30,7 +30,7 @@ class Columns(NamedTuple):
     idioms: Column = Column("--idiom-column", ("idioms",), required=False)
 
 
-class Entry(NamedTuple):
+class RowSample(NamedTuple):
     """What a row or a tree gave: a sample, or the reason why it gave none."""
 
     line: int
@@ -46,7 +46,7 @@ def is_magpie(table: Table) -> bool:
     return set(_MAGPIE_KEYS) <= set(map(column_key, table.columns))
 
 
-def from_trees(file: TextFile, *, rename: bool) -> Iterator[Entry]:
+def from_trees(file: TextFile, *, rename: bool) -> Iterator[RowSample]:
     """With `rename`, labels from 0 to 4 get the bundled model's names."""
     text = "".join(line.text for line in file)
     try:
@@ -62,10 +62,10 @@ def from_trees(file: TextFile, *, rename: bool) -> Iterator[Entry]:
     for tree in trees:
         sample = from_tree(tree, names)
         sample.labels = [gold for gold in sample.labels if gold.label]
-        yield Entry(tree.line, "it holds a broken character" if _broken(sample) else sample)
+        yield RowSample(tree.line, "it holds a broken character" if _broken(sample) else sample)
 
 
-def from_magpie_rows(table: Table) -> Iterator[Entry]:
+def from_magpie_rows(table: Table) -> Iterator[RowSample]:
     unclear = []
 
     def clear_rows() -> Iterator[Row]:
@@ -75,7 +75,7 @@ def from_magpie_rows(table: Table) -> Iterator[Entry]:
             else:
                 yield row
 
-    yield from _entries(clear_rows(), _magpie_sample)
+    yield from _row_samples(clear_rows(), _magpie_sample)
     if unclear:
         note = f"left out {len(unclear)} rows, this one first, that MAGPIE labels f, o or ?"
         table.file.notes.append(table.file.at(unclear[0], note))
@@ -101,7 +101,7 @@ def _magpie_sample(row: Row) -> Sample:
     return from_magpie(dict(zip(_MAGPIE_KEYS, fields, strict=True)))
 
 
-def from_rows(table: Table, columns: Columns) -> Iterator[Entry]:
+def from_rows(table: Table, columns: Columns) -> Iterator[RowSample]:
     text_column = table.find(columns.text)
     phrases, idioms = table.find(columns.phrases), table.find(columns.idioms)
     only_spans = bool(phrases or idioms) and columns.label == Columns().label
@@ -129,7 +129,7 @@ def from_rows(table: Table, columns: Columns) -> Iterator[Entry]:
             raise ValueError("the label is empty")
         return sample
 
-    return _entries(table, to_sample)
+    return _row_samples(table, to_sample)
 
 
 def _text(cell: Any) -> str:
@@ -155,16 +155,16 @@ def _broken(sample: Sample) -> bool:
     return UNDECODED.search(sample.text + "".join(use.idiom for use in sample.uses)) is not None
 
 
-def _entries(rows: Iterable[Row], to_sample: Callable[[Row], Sample]) -> Iterator[Entry]:
+def _row_samples(rows: Iterable[Row], to_sample: Callable[[Row], Sample]) -> Iterator[RowSample]:
     for row in rows:
         try:
             if row.problem:
                 raise ValueError(row.problem)
             if _broken(sample := to_sample(row)):
                 raise ValueError("it holds a broken character")
-            yield Entry(row.line, sample)
+            yield RowSample(row.line, sample)
         except ValueError as error:
-            yield Entry(row.line, str(error))
+            yield RowSample(row.line, str(error))
 
 
 def from_tree(tree: Tree, labels: dict[str, str] | None = None) -> Sample:

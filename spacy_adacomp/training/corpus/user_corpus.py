@@ -18,8 +18,8 @@ from ...pipeline.gold import EITHER, SENTIMENT_KEY, USES_KEY
 from ...text.doc_words import DocWords
 from ...text.words import normalise
 from .label_sets import LabelSet, find_strays, infer_labels, label_key
-from .own_samples import Entry
 from .samples import PARTS, Labelled, Sample
+from .user_samples import RowSample
 
 LABELS_FILE = "labels.json"
 FILES = (*(f"{part}.spacy" for part in PARTS), LABELS_FILE)
@@ -27,17 +27,17 @@ FILES = (*(f"{part}.spacy" for part in PARTS), LABELS_FILE)
 _TURNS = {"train": 0.0, "dev": 0.3, "test": 0.8}
 
 
-class OwnCorpus(NamedTuple):
+class UserCorpus(NamedTuple):
     docs: list[Doc]
     label_set: LabelSet
     origin: str  # of the labels' values, as a sentence; empty if the user gave them
     problems: list[str]  # one for each row that gave no Doc, in the file's order
 
 
-def build(file: TextFile, entries: Iterable[Entry], given: LabelSet | None) -> OwnCorpus:
-    """Turn each entry into a reference Doc, or into a problem."""
+def build(file: TextFile, rows: Iterable[RowSample], given: LabelSet | None) -> UserCorpus:
+    """Turn each row into a reference Doc, or into a problem."""
     samples, problems = [], []
-    for line, sample in entries:
+    for line, sample in rows:
         if isinstance(sample, str):
             problems.append((line, sample))
         else:
@@ -69,7 +69,7 @@ def build(file: TextFile, entries: Iterable[Entry], given: LabelSet | None) -> O
         raise ValueError(f"{file.name}: {error}") from None
     if not label_set.labels:
         label_set, origin = LabelSet([], None), ""
-    return OwnCorpus(docs, label_set, origin, [file.at(*problem) for problem in sorted(problems)])
+    return UserCorpus(docs, label_set, origin, [file.at(*problem) for problem in sorted(problems)])
 
 
 def _keys(sample: Sample) -> list[str]:
