@@ -1,26 +1,25 @@
 """The fine-tuning example of project.yml: its data, and the model before and after."""
 
 import csv
-from collections import Counter
+from collections import defaultdict
 from pathlib import Path
-from typing import Any
 
-import numpy as np
 import spacy
 from spacy.language import Language
 from spacy.tokens import DocBin
-from spacy.training import Example
 
 from spacy_adacomp.io.pipelines import load_pipeline
-from spacy_adacomp.pipeline.gold import gold_labels
-from spacy_adacomp.pipeline.relabeling import label_shares, place_labels
-from spacy_adacomp.sentiment_scale import leans
+from spacy_adacomp.pipeline.gold import SENTIMENT_KEY, gold_labels
+from spacy_adacomp.pipeline.relabeling import place_labels
+from spacy_adacomp.training.corpus.label_sets import LabelSet
 from spacy_adacomp.training.corpus.samples import Sample
-from spacy_adacomp.training.evaluate.metrics import Figures, percent, weighted_f
-from spacy_adacomp.training.readers.mixed_corpus import read_examples
+from spacy_adacomp.training.corpus.user_corpus import read_docs
+from spacy_adacomp.training.evaluate.breakdown import measure
+from spacy_adacomp.training.evaluate.metrics import Figures
 
 from ..datasets.sentence_sets import read_ratings
 from .evaluation import component
+from .statistics import weighted_scores
 
 EDITORIALS = "vader/nytEditorialSnippets_GroundTruth.txt"
 
@@ -46,14 +45,21 @@ def write_editorials(data: Path, output: Path) -> None:
 def compare(tuned: Language, path: Path) -> dict[str, Figures]:
     """For each score that a `.spacy` file has gold for, the bundled model's and the tuned one's."""
     bundled, _ = load_pipeline(None)
-    table: dict[str, Figures] = {}
+    state = component(tuned).state
+    references = read_docs(path, tuned.vocab)
+    gold = {name for doc in references for label in gold_labels(doc) for name in label.labels}
+    if not gold <= set(state.labels):  # the file is there for its trees or its idioms
+        for reference in references:
+            reference.spans.pop(SENTIMENT_KEY, None)
+    values = state.values or place_labels(state.labels, None, references, bundled.pipe, prefix="")
+    labels = LabelSet(state.labels, dict(zip(state.labels, values, strict=True)))
+
+    table: dict[str, Figures] = defaultdict(dict)
     for when, nlp in ("before", bundled), ("after", tuned):
-        examples = read_examples(nlp, path)
-        for name, figure in (
-            _score_labels(nlp, tuned, examples) | _score_rest(nlp, examples)
-        ).items():
-            table.setdefault(name, {})[when] = figure
-    return table
+        figures = measure(nlp, component(nlp), references, declared=labels)
+        for name, figure in _headlines(figures, has_sides=bool(state.values)).items():
+            table[name][when] = figure
+    return dict(table)
 
 
 def tabulate(comparisons: dict[str, dict[str, Figures]]) -> str:
@@ -67,39 +73,19 @@ def tabulate(comparisons: dict[str, dict[str, Figures]]) -> str:
     return "\n".join(lines)
 
 
-def _score_rest(nlp: Language, examples: list[Example]) -> Figures:
-    scores = nlp.evaluate(examples)
-    names = "bracket_f", "idiom_acc", "idiom_recall", "idiom_false_alarms"
-    return {name: round(100 * scores[name], 1) for name in names if scores[name] is not None}
-
-
-def _score_labels(nlp: Language, tuned: Language, examples: list[Example]) -> Figures:
-    """On whole texts, in the tuned model's labels. Another model's are pooled by nearest value."""
-    own, target = component(nlp).state, component(tuned).state
-    texts = [
-        (example.text, gold.labels[0])
-        for example in examples
-        for gold in gold_labels(example.reference)
-        if example.text[gold.start_char : gold.end_char] == example.text.strip()
-    ]
-    gold = [label for _, label in texts]
-    if not gold or not set(gold) <= set(target.labels):
-        return {}
-    docs = nlp.pipe(text for text, _ in texts)
-    probs = np.array([list(doc._.sentiment_probs.values()) for doc in docs])
-    values: Any = target.values and dict(zip(target.labels, target.values, strict=True))
-    if own.labels != target.labels:
-        references = (example.reference for example in examples)
-        places = place_labels(target.labels, values, references, nlp.pipe, prefix="")
-        probs = probs @ label_shares(own.values, places).T
-    found = [target.labels[best] for best in probs.argmax(axis=1)]
-    figures = {
-        "commonest_label": round(100 * Counter(gold).most_common(1)[0][1] / len(gold), 1),
-        "accuracy": percent(a == b for a, b in zip(gold, found, strict=True)),
-        "weighted_f": weighted_f(gold, found),
-    }
-    if values:
-        signs = dict(zip(values, np.sign(leans(target.values)), strict=True))
-        sides = zip(gold, probs @ list(signs.values()), strict=True)
-        figures["binary"] = percent(signs[g] * side > 0 for g, side in sides if signs[g])
-    return figures
+def _headlines(figures: Figures, *, has_sides: bool) -> Figures:
+    headlines = {}
+    if (sentiment := figures["sentiment"]) and sentiment["roots"]["count"]:
+        *_, f = weighted_scores([sentiment["confusion"]["roots"]])
+        headlines["commonest_label"] = sentiment["roots"]["majority"]
+        headlines["accuracy"] = sentiment["roots"]["accuracy"]
+        headlines["weighted_f"] = round(f, 1)
+        if has_sides:
+            headlines["binary"] = sentiment["roots"]["binary_accuracy"]
+    if figures["bracket_f"] is not None:
+        headlines["bracket_f"] = figures["bracket_f"]
+    if idioms := figures["idioms"]:
+        headlines["idiom_acc"] = idioms["accuracy"]
+        headlines["idiom_recall"] = idioms["recall"]
+        headlines["idiom_false_alarms"] = idioms["false_alarms"]
+    return headlines

@@ -13,9 +13,11 @@ from spacy_adacomp.pipeline.annotation import judge
 from spacy_adacomp.pipeline.gold import FIGURATIVE, SENTIMENT_KEY, USES_KEY
 from spacy_adacomp.pipeline.scorer import overlaps, score_examples
 from spacy_adacomp.training.corpus.samples import POLARITIES
-from spacy_adacomp.training.evaluate.metrics import Figures, calibration_error, percent, weighted_f
+from spacy_adacomp.training.evaluate.metrics import Figures, percent
 from spacy_adacomp.training.evaluate.predictions import annotate
 from spacy_adacomp.training.readers.mixed_corpus import read_examples
+
+from .statistics import calibration_error, weighted_f
 
 #: For three classes, a sentiment this near to 0 is neutral. Chosen on Idioment's dev rows.
 _NEUTRAL_WITHIN = 0.1

@@ -7,11 +7,12 @@ from typing import Any, NamedTuple
 from spacy.language import Language
 
 from spacy_adacomp.training.corpus.samples import detokenize
-from spacy_adacomp.training.evaluate.metrics import Figures, percent, spearman
+from spacy_adacomp.training.evaluate.metrics import Figures, percent
 
 from ..datasets.idiom_sets import sentence_key
 from ..datasets.sentence_sets import read_table
 from .evaluation import component
+from .statistics import spearman
 
 #: Liu et al. (2017), Table 2: a literal and a figurative use of two phrases.
 _TABLE_2 = [

@@ -4,10 +4,9 @@ from collections import Counter
 from collections.abc import Sequence
 from statistics import fmean
 
-import numpy as np
-
 from spacy_adacomp.training.evaluate.metrics import Figures
 
+from ..measure.statistics import weighted_scores
 from .runner import Workspace
 from .runs import BETAS, PaperRun, runs_of, with_beta
 
@@ -30,16 +29,6 @@ def cross_validated(workspace: Workspace, config: str) -> tuple[float, ...] | No
     if len(results) < len(folds):
         return None
     return weighted_scores([result["test"]["confusion"] for result in results])
-
-
-def weighted_scores(confusions: Sequence[dict[str, dict[str, int]]]) -> tuple[float, ...]:
-    """Each class's precision, recall and F1 in percent, weighted by its share of the gold."""
-    labels = list(next(iter(confusions[0].values())))
-    rows = [[[c.get(gold, {}).get(a, 0) for a in labels] for gold in labels] for c in confusions]
-    counts = np.sum(rows, axis=0)
-    right, n_gold, n_found = counts.diagonal(), counts.sum(axis=1), counts.sum(axis=0)
-    totals = n_found, n_gold, (n_gold + n_found) / 2
-    return tuple(100 * float(np.average(right / t.clip(min=0.5), weights=n_gold)) for t in totals)
 
 
 def binary_if_decided(confusion: dict[str, dict[str, int]]) -> float:

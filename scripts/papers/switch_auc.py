@@ -18,9 +18,11 @@ SHORT = 4
 
 def auc(scores: Sequence[float], positive: Sequence[bool]) -> float | None:
     """The chance that a positive outscores a negative, with a tie as a half."""
-    values, mask = np.asarray(scores), np.asarray(positive, dtype=bool)
-    signs = np.sign(values[mask, None] - values[~mask])
-    return round(float(signs.mean() + 1) / 2, 3) if signs.size else None
+    from sklearn.metrics import roc_auc_score  # in the `papers` extra
+
+    if len(set(positive)) < 2:
+        return None
+    return round(float(roc_auc_score(positive, scores)), 3)
 
 
 def measure_switch(model: str | None, data: Path) -> Figures:

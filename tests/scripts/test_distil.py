@@ -15,6 +15,7 @@ from scripts.datasets.convert import build_corpus, write_corpus
 from scripts.datasets.sentence_sets import read_written
 from scripts.distil.augmenting import find_neighbours, join_clauses, splice, swap_words
 from scripts.distil.texts import gather, read_shares
+from scripts.measure.statistics import calibration_error
 from spacy_adacomp.idioms.inventory import Inventory
 from spacy_adacomp.io.pipelines import load_pipeline
 from spacy_adacomp.nn.word_table import WordTable
@@ -23,7 +24,6 @@ from spacy_adacomp.training.corpus import shards
 from spacy_adacomp.training.corpus.lessons import teach
 from spacy_adacomp.training.corpus.respelling import read_groups, respell, swap_people
 from spacy_adacomp.training.corpus.samples import LABEL_VALUES, Labelled, Sample, Use
-from spacy_adacomp.training.evaluate.metrics import calibration_error
 from spacy_adacomp.training.loop import resumable
 
 SMOKE = ROOT / "corpus" / "smoke"

@@ -21,8 +21,8 @@ from scripts.datasets.idiom_sets import read_own_examples, read_own_uses
 from scripts.datasets.overlap import HeldOut
 from scripts.datasets.sources import verify
 from scripts.distil.blending import blend
+from scripts.measure.statistics import spearman, weighted_f
 from spacy_adacomp.training.corpus.samples import detokenize
-from spacy_adacomp.training.evaluate.metrics import spearman, weighted_f
 
 SMOKE = ROOT / "corpus" / "smoke"
 
