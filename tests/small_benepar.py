@@ -3,12 +3,22 @@
 It has T5's real tokenizer, since a character model would hide how benepar fails with T5.
 """
 
+from functools import partial
+
 import nltk
 import torch
-from transformers import AutoTokenizer, T5Config
+from transformers import AutoTokenizer, BertConfig, T5Config
 
 from spacy_adacomp.parsers import benepar_model
 
+T5 = {"d_model": 16, "d_kv": 8, "d_ff": 16, "num_layers": 1, "num_heads": 2, "dropout_rate": 0.0}
+BERT = {"hidden_size": 16, "intermediate_size": 16, "num_attention_heads": 2}
+BERT |= {"num_hidden_layers": 1, "hidden_dropout_prob": 0.0}
+#: The model whose tokenizer each has, and its config.
+ENCODERS = {
+    "t5": ("google-t5/t5-small", partial(T5Config, **T5)),
+    "bert": ("google-bert/bert-base-cased", partial(BertConfig, **BERT)),
+}
 TREES = [
     "(S (NP (DT The) (JJ old) (NN kettle)) (VP (VBZ leaks)) (. .))",
     "(S (NP (PRP He)) (VP (VBD left)) (. .))",
@@ -27,7 +37,7 @@ class Example:
         self.pos = self.tree.pos
 
 
-def build(folder):
+def build(folder, encoder="t5"):
     """Save a model that has learned TREES, in the format of benepar's releases."""
     benepar_model.import_benepar()
     from benepar.decode_chart import ChartDecoder
@@ -35,10 +45,11 @@ def build(folder):
     from benepar.parse_chart import ChartParser
 
     torch.manual_seed(0)
-    tokenizer = AutoTokenizer.from_pretrained("google-t5/t5-small")
+    name, make_config = ENCODERS[encoder]
+    tokenizer = AutoTokenizer.from_pretrained(name)
     tokenizer.save_pretrained(folder)
-    t5 = T5Config(d_model=16, d_kv=8, d_ff=16, num_layers=1, num_heads=2, dropout_rate=0.0)
-    t5.save_pretrained(folder)
+    config = make_config(vocab_size=len(tokenizer))
+    config.save_pretrained(folder)
 
     examples = [Example(text) for text in TREES]
     tags = sorted({tag for example in examples for _, tag in example.pos()})
@@ -63,7 +74,8 @@ def build(folder):
             hparams=hparams,
             pretrained_model_path=str(folder),
         )
-    parser.pretrained_model.shared.requires_grad_(False)  # most of the weights, and of the time
+    # Most of the weights, and of the time.
+    parser.pretrained_model.get_input_embeddings().requires_grad_(False)
     optimizer = torch.optim.Adam(parser.parameters(), lr=0.01)
     ((_, batch),) = parser.encode_and_collate_subbatches(examples, 500)
     for _ in range(60):
@@ -71,6 +83,9 @@ def build(folder):
         parser.compute_loss(batch).backward()
         optimizer.step()
 
-    t5.benepar = parser.config
-    t5.save_pretrained(folder)
-    torch.save(parser.state_dict(), folder / "benepar_model.bin")
+    config.benepar = parser.config
+    config.save_pretrained(folder)
+    weights = parser.state_dict()
+    if encoder == "bert":  # as transformers saved it before 4.31
+        weights["pretrained_model.embeddings.position_ids"] = torch.arange(512).unsqueeze(0)
+    torch.save(weights, folder / "benepar_model.bin")

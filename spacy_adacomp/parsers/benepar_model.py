@@ -27,7 +27,7 @@ def load(model: str, device: str | None) -> Any:
     """benepar's `ChartParser`, from a name or a folder."""
     target = get_torch_default_device() if device is None else find_device(device)
     import_benepar()
-    from benepar.integrations.downloader import load_trained_model, locate_model
+    from benepar.integrations.downloader import locate_model
 
     try:
         path = locate_model(model)
@@ -38,9 +38,21 @@ def load(model: str, device: str | None) -> Any:
         ) from None
     try:
         with torch.inference_mode(False), special_tokens_restored():
-            return load_trained_model(path).to(target).eval()
+            return _parser_class().from_trained(path).to(target).eval()
     except (OSError, ValueError, AttributeError, RuntimeError, UnpicklingError) as error:
         raise ValueError(f"Cannot load a benepar model from {path}: {error}") from error
+
+
+def _parser_class() -> Any:
+    from benepar.parse_chart import ChartParser
+
+    class CurrentChartParser(ChartParser):
+        def load_state_dict(self, weights: dict[str, torch.Tensor]) -> Any:
+            """BERT and XLM-R models hold a table of positions, which transformers 4.31 dropped."""
+            weights.pop("pretrained_model.embeddings.position_ids", None)
+            return super().load_state_dict(weights)
+
+    return CurrentChartParser
 
 
 def parse(parser: Any, sentences: Sequence[Any]) -> list[list[Bracket]]:

@@ -145,6 +145,12 @@ def test_t5_loads_and_transformers_is_left_as_it_was(folder):
     assert ids == [-100, retokenizer.tokenizer.eos_token_id]
 
 
+def test_a_model_that_holds_position_ids(tmp_path):
+    small_benepar.build(tmp_path, "bert")
+    doc = make_nlp(parser=config(tmp_path))(KETTLE)
+    assert categories(doc) == {KETTLE: "S", "The old kettle": "NP"}
+
+
 @pytest.mark.parametrize("bad", [TOO_MANY_PIECES, "It ends in \ufffd \ufffd"], ids=["long", "lost"])
 def test_sentences_that_benepar_refuses_fall_back_with_one_warning(folder, nlp, bad):
     texts = [KETTLE, bad, "He left. " + bad, bad]
