@@ -1,5 +1,6 @@
 """Phrase sentiment, compositionality and idioms for spaCy. See `nlp.add_pipe("adacomp")`."""
 
+import sys
 from importlib.util import find_spec
 
 __all__ = [
@@ -11,6 +12,12 @@ __all__ = [
     "to_brackets",
     "to_dict",
 ]
+
+# For `python -m spacy_adacomp`, Python runs this file before `__main__.py`.
+if sys.argv[:1] == ["-m"] and sys.orig_argv[-len(sys.argv)] == __name__:
+    from spacy_adacomp_command import exit_on_interrupt
+
+    exit_on_interrupt()
 
 # `trees` and `nn` also work on a machine that has PyTorch and no spaCy.
 if find_spec("spacy") is not None:

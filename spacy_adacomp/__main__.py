@@ -1,6 +1,6 @@
 """`python -m spacy_adacomp` is the `adacomp` command."""
 
-from .cli.app import main
+from spacy_adacomp_command import main
 
 if __name__ == "__main__":
     main()

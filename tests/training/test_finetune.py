@@ -14,6 +14,7 @@ import pytest
 import spacy
 import srsly
 from conftest import ROOT, make_nlp
+from spacy.cli.package import get_third_party_dependencies
 from spacy.tokens import DocBin
 from spacy.training import Example
 
@@ -82,6 +83,11 @@ def test_the_three_commands_give_an_installed_pipeline(tmp_path):
     assert re.search(r"Requires-Dist: spacy.adacomp", metadata)
     performance = srsly.read_json(tmp_path / "model/model-best/meta.json")["performance"]
     assert "sentiment_acc" in performance and "idiom_acc" not in performance
+
+
+def test_spacy_package_finds_that_a_pipeline_requires_us(nlp):
+    (requirement,) = get_third_party_dependencies(nlp.config)
+    assert re.match(r"spacy.adacomp>=", requirement)
 
 
 def test_the_python_example(capsys):

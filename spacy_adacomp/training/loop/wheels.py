@@ -3,14 +3,13 @@
 import re
 import subprocess
 import sys
-from importlib import metadata
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-import srsly
 from packaging.version import InvalidVersion, Version
 from spacy.cli.package import package
-from spacy.util import get_minor_version_range, get_model_meta
+
+from ...saving import write_files
 
 #: `python -m build` would download a setuptools of its own, though spaCy depends on one.
 _BUILD = "import sys, setuptools.build_meta as backend; backend.build_wheel(sys.argv[1])"
@@ -31,19 +30,17 @@ def check_package(name: str, version: str) -> None:
 
 def build_wheel(pipeline: Path, output: Path, name: str, version: str, code: Path | None) -> Path:
     """Write what `spacy package` would, as a wheel in `output`. It needs no network."""
-    # spaCy finds requirements by the installed files, so it would miss an editable install.
-    ours = "spacy_adacomp" + get_minor_version_range(metadata.version("spacy_adacomp"))
-    meta = get_model_meta(pipeline) | {"name": name, "version": version}
-    meta["requirements"] = [*meta.get("requirements", ()), ours]
     with TemporaryDirectory() as temporary:
         folder = Path(temporary)
-        srsly.write_json(folder / "meta.json", meta)
-        package(pipeline, folder, folder / "meta.json", [code] if code else [], create_sdist=False)
-        (source,) = (path for path in folder.iterdir() if path.is_dir())
+        code_paths = [code] if code else []
+        package(
+            pipeline, folder, code_paths=code_paths, name=name, version=version, create_sdist=False
+        )
+        (source,) = folder.iterdir()
         command = [sys.executable, "-c", _BUILD, "dist"]
         built = subprocess.run(command, cwd=source, capture_output=True, text=True)
         if built.returncode:
             raise OSError(f"Cannot build a wheel from {pipeline}:\n{built.stderr}")
         (wheel,) = source.glob("dist/*.whl")
-        (output / wheel.name).write_bytes(wheel.read_bytes())
+        write_files({output / wheel.name: wheel.read_bytes()})
     return output / wheel.name
