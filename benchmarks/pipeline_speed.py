@@ -40,7 +40,7 @@ def from_spacy(nlp: Language) -> System:
 
 def time_stages(nlp: Language, pipe: AdaComp, texts: list[str]) -> dict[str, float]:
     """The seconds in each stage of one pass, less those of any stage that it calls."""
-    model = pipe.state.shim.network
+    model = pipe.ready().shim.network
     stages = {
         "Tokenising": [(nlp, "make_doc")],
         "Normalising words": [(annotation, "DocWords")],

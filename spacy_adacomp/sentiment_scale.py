@@ -1,6 +1,7 @@
 """Label values as strengths of opinion, whatever scale a user gave them."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
+from operator import mul
 from typing import Any
 
 #: Added to each sentence's weight, so that a text of neutral sentences has a mean too.
@@ -20,6 +21,11 @@ def centred(sentiment: Any, values: Collection[float]) -> Any:
 def leans(values: Collection[float]) -> list[float]:
     """Each value, centred."""
     return [centred(value, values) for value in values]
+
+
+def expected_value(probs: Sequence[float], values: Sequence[float]) -> float:
+    """The score that goes with these probabilities of the labels."""
+    return sum(map(mul, probs, values))
 
 
 def opinion_weights(lean: Any) -> Any:

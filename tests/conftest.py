@@ -21,7 +21,9 @@ def make_nlp(**config):
 @pytest.fixture(scope="session")
 def nlp():
     """The bundled pipeline. A test that changes it must make its own."""
-    return make_nlp()
+    nlp = make_nlp()
+    nlp.get_pipe("adacomp").ready()
+    return nlp
 
 
 def table(doc):

@@ -6,7 +6,7 @@ from spacy.training import Example
 from thinc.api import Config, fix_random_seed
 
 from spacy_adacomp import doc_from_brackets
-from spacy_adacomp.results.record import stored_keys
+from spacy_adacomp.results.doc_scores import store_records
 from spacy_adacomp.training.corpus.samples import Sample
 
 GIVEN = {"@misc": "spacy_adacomp.GivenTrees.v1"}
@@ -56,9 +56,8 @@ def scored(nlp, tree):
     """One binary tree in SST's notation, with its classes in place of the model's."""
     doc = doc_from_brackets(nlp.vocab, tree)
     classes = [int(span.label_) for span in doc.spans["brackets"]]
-    doc = nlp(doc)
-    (key,) = stored_keys(doc, "")
-    fields = doc.user_data[key]
-    probs = np.eye(5, dtype="<f4")[classes].tobytes()
-    doc.user_data[key] = fields | {"probs": probs + fields["probs"][len(probs) :]}
+    pipe = nlp.get_pipe("adacomp")
+    ((record,),) = pipe.predict([nlp(doc)])
+    record.probs[: len(classes)] = np.eye(5)[classes]
+    store_records(doc, "", [record])
     return doc

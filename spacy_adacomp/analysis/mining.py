@@ -60,19 +60,19 @@ def _uses(doc: Doc, threshold: float, prefix: str) -> Iterator[tuple[Span, Span,
 
     Whatever overlaps such an idiom is left out, so that one use is counted once.
     """
-    if (view := DocScores.of(doc, prefix)) is None:
+    if (scores := DocScores.of(doc, prefix)) is None:
         return
-    for record in view.records:
+    for record in scores.records:
         if not record.n_nodes:
             continue
         if (alphas := record.alphas) is None:
             raise ValueError("This model has no switch, so it scores no phrase as a whole.")
-        sentence = view.cover(doc, record.start_char, record.end_char)
+        sentence = scores.cover(doc, *record.extent)
         finds = sorted(record.finds, key=lambda find: (not find.accepted, -alphas[find.row]))
         taken: set[int] = set()
         for row, name in [*(find[:2] for find in finds), *((r, "") for r in range(record.n_nodes))]:
             if alphas[row] >= threshold:
-                span = view.cover(doc, *record.bounds[row], span_id=name)
+                span = scores.cover(doc, *record.bounds[row], span_id=name)
                 if len(span) > 1 and taken.isdisjoint(range(span.start, span.end)):
                     taken.update(range(span.start, span.end) if name else ())
                     yield span, sentence, alphas[row]

@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 from spacy.tokens import Doc, Span
 
 from ..results.doc_scores import DocScores
-from ..results.scores import composition_weights, select
+from ..results.scores import composition_weights
 
 
 def similar_compositions(
@@ -26,7 +26,7 @@ def similar_compositions(
     if n < 1 or max_words < 2:
         raise ValueError(f"Expected n >= 1 and max_words >= 2, but got {n} and {max_words}.")
     query, model = _query(span, prefix)
-    own = _wording(span)
+    asked = _wording(span)
     nearest: dict[str, tuple[Span, float]] = {}
     floor = -1.0
     for doc in docs:
@@ -37,7 +37,7 @@ def similar_compositions(
             if not 2 <= sum(not token.is_space for token in phrase) <= max_words:
                 continue
             wording = _wording(phrase)
-            if wording != own and (wording not in nearest or cosine > nearest[wording][1]):
+            if wording != asked and (wording not in nearest or cosine > nearest[wording][1]):
                 nearest[wording] = phrase, cosine
                 nearest = dict(sorted(nearest.items(), key=lambda item: -item[1][1])[:n])
                 if len(nearest) == n:
@@ -51,13 +51,14 @@ def _wording(span: Span) -> str:
 
 def _query(span: Span, prefix: str) -> tuple[NDArray[np.float64], str]:
     """The span's weights at unit length, and the fingerprint of its model."""
-    if (selection := select(span, prefix)) is None:
+    scores = DocScores.of(span.doc, prefix)
+    if scores is None or (parts := scores.parts_of(span)) is None:
         raise ValueError(f"adacomp has not annotated {span.text[:60]!r}.")
     if (weights := composition_weights(span, prefix)) is None:
-        if selection.pieces and selection.fields["mixture"] is None:
+        if parts and "mixture" not in parts[0].record.columns:
             raise ValueError("This model has no pool of composition functions to compare by.")
         raise ValueError(f"{span.text[:60]!r} is not two or more words of one sentence.")
-    return np.array(weights) / np.linalg.norm(weights), selection.fields["model"]
+    return np.array(weights) / np.linalg.norm(weights), parts[0].record.origin.weights
 
 
 def _cosines(
@@ -66,17 +67,17 @@ def _cosines(
     """The tokens of each composed node, and its cosine."""
     if not isinstance(doc, Doc):
         raise TypeError(f"Expected Docs, as from nlp.pipe, but got a {type(doc).__name__}.")
-    view = DocScores.of(doc, prefix)
-    if view is None or any(record.fields["model"] != model for record in view.records):
+    scores = DocScores.of(doc, prefix)
+    if scores is None or any(record.origin.weights != model for record in scores.records):
         raise ValueError(
             f"{doc[:10].text!r} was not annotated by the span's model, so their composition "
             "weights cannot be compared."
         )
-    for record in view.records:
-        if (mixture := record.column("mixture")) is not None:
+    for record in scores.records:
+        if (mixture := record.columns.get("mixture")) is not None:
             norms = np.linalg.norm(mixture[: record.n_nodes].astype(np.float64), axis=1)
             rows = np.flatnonzero(norms)  # a word has zeros
             cosines = (mixture[rows] @ query / norms[rows]).clip(max=1)
             for row, cosine in zip(rows.tolist(), cosines.tolist(), strict=True):
-                if extent := view.tokens(*record.bounds[row]):
+                if extent := scores.tokens(*record.bounds[row]):
                     yield *extent, cosine

@@ -7,7 +7,7 @@ from functools import cached_property
 from spacy.tokens import Doc, Span
 
 from ..results import phrases, scores
-from ..results.export import require_view
+from ..results.doc_scores import DocScores
 from .scale import Scale, Shade
 
 
@@ -93,24 +93,25 @@ class Passage:
 
 
 def read_passage(item: Doc | Span, prefix: str) -> Passage:
-    doc, view = item.doc, require_view(item.doc, prefix)
-    if (selection := scores.select(item, prefix)) is None:
+    doc = item.doc
+    stored = DocScores.require(doc, prefix)
+    if (parts := stored.parts_of(item)) is None:
         raise ValueError(
             "Some of these words have no adacomp scores, as after joining Docs of which only "
             "some had them. Run the component on the whole Doc."
         )
-    labels, values = selection.fields["labels"], selection.fields["values"]
-    scale = Scale(tuple(labels), None if values is None else tuple(values))
+    origin = stored.first_record(parts).origin
+    scale = Scale(origin.labels, origin.values)
 
     sentences: list[Sentence] = []
-    for record, start_char, end_char in selection.pieces:
-        root = Node(view.cover(doc, start_char, end_char), prefix, scale)
-        words = [view.cover(doc, *leaf) for leaf in zip(*record.leaves, strict=True)]
+    for record, start_char, end_char in parts:
+        root = Node(stored.cover(doc, start_char, end_char), prefix, scale)
+        words = [stored.cover(doc, *leaf) for leaf in zip(*record.leaves, strict=True)]
         spans = [*(phrases.phrase_nodes(root.span, prefix) or ()), *words]
         nodes = _nest(root, {(span.start, span.end) for span in spans})
         idioms = []
         for row, name, accepted in record.finds:
-            span = view.cover(doc, *record.bounds[row])
+            span = stored.cover(doc, *record.bounds[row])
             idiom = nodes.get((span.start, span.end)) or Node(span, prefix, scale)
             if accepted and root.holds(idiom):
                 idiom.idiom = name

@@ -9,7 +9,7 @@ from ..pipeline.component import AdaComp
 
 
 def load_pipeline(name: str | None) -> tuple[Language, AdaComp]:
-    """A package or a folder, or the bundled model for None; and its component."""
+    """A package or a folder, or the bundled model for None; and its component, ready."""
     if name is None:
         nlp = spacy.blank("en")
         nlp.add_pipe("adacomp")
@@ -25,4 +25,6 @@ def load_pipeline(name: str | None) -> tuple[Language, AdaComp]:
             f"{name} needs one adacomp component, or of several one named 'adacomp', but its "
             f"components are {nlp.pipe_names}."
         )
-    return nlp, pipes.get("adacomp", next(iter(pipes.values())))
+    pipe = pipes.get("adacomp", next(iter(pipes.values())))
+    pipe.ready()
+    return nlp, pipe

@@ -4,9 +4,9 @@ import multiprocessing
 import os
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
+from itertools import accumulate, pairwise
 from typing import Any
 
-import numpy as np
 import torch
 from spacy.tokens import Doc, Span
 from thinc.api import Model
@@ -14,68 +14,52 @@ from thinc.api import Model
 from ..idioms.inventory import Idiom
 from ..nn.batch import Batch, Source
 from ..nn.network import Output
-from ..results.doc_scores import Piece
-from ..results.record import COLUMNS, Fields, Record
+from ..results.doc_scores import SentencePart
+from ..results.record import Origin, Record
 from ..text.doc_words import DocWords
 from ..text.words import MAX_WORDS
 from .inputs import SentenceInput, by_length, free_of_spelling, make_plans, remake_plans
-from .recording import blank_record, header, make_records
+from .recording import make_records
 from .state import ModelState
-
-#: A Doc's records, by their start and end characters.
-Annotation = dict[tuple[int, int], Fields]
 
 _FIRST_PROCESS = os.getpid()
 
 
-def annotate(model: Model, state: ModelState, docs: Sequence[Doc]) -> list[Annotation]:
+def annotate(model: Model, state: ModelState, docs: Sequence[Doc]) -> list[list[Record]]:
+    """For each Doc, a record of each sentence."""
     layouts = [DocWords(doc) for doc in docs]
     sentences = [(layout, *extent) for layout in layouts for extent in layout.sentences]
     plans = make_plans(sentences, state.idioms.inventory, state.settings)
-    groups, first = [], 0
-    for layout in layouts:
-        groups.append(plans[first : (first := first + len(layout.sentences))])
-        _add_roots(groups[-1], _named_spans(layout.doc, state.settings.score_spans))
-    records = iter(_record_sentences(model, state, plans))
+    edges = accumulate((len(layout.sentences) for layout in layouts), initial=0)
+    by_doc = [slice(start, end) for start, end in pairwise(edges)]
+    for doc, group in zip(docs, by_doc, strict=True):
+        _add_roots(plans[group], _named_spans(doc, state.settings.score_spans))
+    records = _record_sentences(model, state, plans)
     return [
-        {_extent(plan): next(records) for plan in group}
-        or {(0, len(layout.text)): blank_record(_header(state), layout.text)}
-        for layout, group in zip(layouts, groups, strict=True)
+        records[group] or [Record.blank(_origin(state), layout.text)]
+        for layout, group in zip(layouts, by_doc, strict=True)
     ]
 
 
 def compose(
-    model: Model, state: ModelState, layout: DocWords, pieces: Sequence[Piece]
+    model: Model, state: ModelState, layout: DocWords, parts: Sequence[SentencePart]
 ) -> list[Record]:
-    """For each piece, a record whose one row is for it."""
-    sentences = {(p.record.start_char, p.record.end_char): p.record for p in pieces}
-    sentences = dict(sorted(sentences.items()))
-    plans = remake_plans(layout, list(sentences.values()), state.idioms.inventory, state.settings)
-    _add_roots(plans, [piece[1:] for piece in pieces])
+    """For each part, a record whose one row is for it."""
+    stored = sorted({part.record for part in parts}, key=lambda record: record.extent)
+    plans = remake_plans(layout, stored, state.idioms.inventory, state.settings)
+    _add_roots(plans, [part.extent for part in parts])
     # The rows may be added to records that were made under another setting.
-    store_vectors = any(record.fields["vectors"] is not None for record in sentences.values())
+    store_vectors = any("vectors" in record.columns for record in stored)
     made = _record(model, state, plans, store_vectors=store_vectors)
-    records = {
-        extent: Record(fields, *_extent(plan))
-        for extent, plan, fields in zip(sentences, plans, made, strict=True)
-    }
-    return [
-        _row_of(piece, records[piece.record.start_char, piece.record.end_char], layout)
-        for piece in pieces
-    ]
+    remade = dict(zip(stored, made, strict=True))
+    return [_row_of(part, remade[part.record], layout) for part in parts]
 
 
-def _row_of(piece: Piece, scored: Record, layout: DocWords) -> Record:
+def _row_of(part: SentencePart, scored: Record, layout: DocWords) -> Record:
     # A token that was merged across the sentence's end since then is scored whole.
-    first, end = layout.between(piece.start_char, piece.end_char)
+    first, end = layout.between(*part.extent)
     row = scored.rows[layout.starts[first], layout.ends[end - 1]]
-    fields = scored.fields | {"n_nodes": 0, "idioms": ()}
-    for name in COLUMNS:
-        if (column := scored.column(name)) is not None:
-            fields[name] = column[row].tobytes()
-    at = piece.record.start_char
-    fields["bounds"] = (np.array(piece[1:]) - at).astype(COLUMNS["bounds"]).tobytes()
-    return Record(fields, at, piece.record.end_char)
+    return scored.only_row(row, part.extent)
 
 
 def judge(model: Model, state: ModelState, spans: Sequence[Span]) -> list[float]:
@@ -138,8 +122,9 @@ def _extent(plan: SentenceInput) -> tuple[int, int]:
     return plan.layout.starts[plan.offset], plan.layout.ends[last]
 
 
-def _header(state: ModelState) -> Fields:
-    return header(state.shim.fingerprint, state.labels, state.values)
+def _origin(state: ModelState) -> Origin:
+    values = None if state.values is None else tuple(state.values)
+    return Origin(state.shim.fingerprint, tuple(state.labels), values)
 
 
 def _run(
@@ -147,32 +132,31 @@ def _run(
 ) -> Iterator[tuple[list[int], Batch, Output]]:
     source = Source(state.vocab, list(dict.fromkeys(plan.layout.doc for plan in plans)))
     for indices in by_length(plans):
-        own = [plans[index] for index in indices]
-        docs = [plan.layout.doc for plan in own]
-        batch = make_batch(own, docs, source, state.settings.idiom_threshold)
+        batched = [plans[index] for index in indices]
+        docs = [plan.layout.doc for plan in batched]
+        batch = make_batch(batched, docs, source, state.settings.idiom_threshold)
         yield indices, batch, model.predict(batch)
 
 
 def _record(
     model: Model, state: ModelState, plans: Sequence[SentenceInput], **overrides: Any
-) -> list[Fields]:
+) -> list[Record]:
     settings = replace(state.settings, **overrides)
-    records: dict[int, Fields] = {}
+    records: dict[int, Record] = {}
     for indices, batch, output in _run(model, state, plans):
-        own = [plans[index] for index in indices]
-        made = make_records(own, batch, output, _header(state), settings)
+        batched = [plans[index] for index in indices]
+        made = make_records(batched, batch, output, _origin(state), settings)
         records.update(zip(indices, made, strict=True))
     return [records[index] for index in range(len(plans))]
 
 
 def _record_sentences(
     model: Model, state: ModelState, plans: Sequence[SentenceInput]
-) -> list[Fields]:
+) -> list[Record]:
     free = {index: twin for index, plan in enumerate(plans) if (twin := free_of_spelling(plan))}
     records = _record(model, state, [*plans, *free.values()])
-    for index, fields in zip(free, records[len(plans) :], strict=True):
-        root = fields["probs"][: 4 * len(state.labels)]
-        records[index]["probs"] = root + records[index]["probs"][len(root) :]
+    for index, twin_record in zip(free, records[len(plans) :], strict=True):
+        records[index].probs[0] = twin_record.probs[0]
     return records[: len(plans)]
 
 

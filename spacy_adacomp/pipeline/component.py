@@ -16,9 +16,9 @@ from thinc.api import Model, Optimizer
 
 from ..models.architectures import skip_update
 from ..nn.batch import Source
-from ..results import phrases, scores
-from ..results.doc_scores import COMPOSERS, DocScores, Piece
-from ..results.record import Record, record_key, stored_keys
+from ..results import phrases
+from ..results.doc_scores import COMPOSERS, DocScores, SentencePart, store_records
+from ..results.record import Record
 from ..text.doc_words import DocWords
 from . import annotation, extensions, gold, learning
 from .relabeling import place_labels
@@ -45,43 +45,41 @@ class AdaComp(TrainablePipe):
     ) -> None:
         super().__init__(vocab, model, name)
         self.scorer = scorer
-        self._state = ModelState(vocab, model, settings)
+        self.state = ModelState(vocab, model, settings)
         self._has_seen_gold = False
         extensions.register(settings.prefix)
         COMPOSERS[self] = settings.prefix
 
     @property
     def settings(self) -> Settings:
-        return self._state.settings
+        return self.state.settings
 
-    @property
-    def state(self) -> ModelState:
+    def ready(self) -> ModelState:
+        """Do what is put off until the model is needed, such as loading the bundled weights."""
         annotation.limit_threads_in_workers()
-        return self._state.ready()
+        return self.state.ready()
 
     @property
     def labels(self) -> tuple[str, ...]:
         try:
-            return tuple(self._state.with_weights().labels)
+            return tuple(self.state.with_weights().labels)
         except ValueError:  # spaCy asks before it initialises or loads a model that fits
             return ()
 
-    def predict(self, docs: Iterable[Doc]) -> list[annotation.Annotation]:
+    def predict(self, docs: Iterable[Doc]) -> list[list[Record]]:
         """Each Doc's records. The Docs are left as they are."""
-        self.state.check_language()
+        self.ready().check_language()
         return annotation.annotate(self.model, self.state, list(docs))
 
-    def set_annotations(self, docs: Iterable[Doc], scores: list[annotation.Annotation]) -> None:
+    def set_annotations(self, docs: Iterable[Doc], scores: list[list[Record]]) -> None:
         prefix = self.settings.prefix
         for doc, records in zip(docs, scores, strict=True):
-            for key in stored_keys(doc, prefix):
-                del doc.user_data[key]
-            for extent, fields in records.items():
-                doc.user_data[record_key(prefix, *extent)] = fields
-            has_idioms = any(accepted for r in records.values() for _, _, accepted in r["idioms"])
+            store_records(doc, prefix, records)
+            has_idioms = any(find.accepted for record in records for find in record.finds)
             found = phrases.find_spans(doc, prefix, accepted_only=True) if has_idioms else []
             key = prefix + self.settings.spans_key
-            spans, attrs = [span for span, _ in found], {"scores": [alpha for _, alpha in found]}
+            spans = [span for span, _ in found]
+            attrs = {"scores": [alpha for _, alpha in found]}
             doc.spans[key] = AnchoredSpanGroup(doc, name=key, spans=spans, attrs=attrs)
             DocScores.forget(doc)
 
@@ -99,40 +97,28 @@ class AdaComp(TrainablePipe):
         """Score spans in batches and store them, so that reading them needs no model."""
         prefix = self.settings.prefix
         for doc, group in groupby(spans, key=lambda span: span.doc):
-            whole = scores.select(doc, prefix)
-            if whole is None or not all(map(self.can_compose, whole.view.records)):
+            stored = DocScores.of(doc, prefix)
+            is_whole = stored is not None and stored.parts_of(doc) is not None
+            if not (stored and is_whole and all(map(self.can_compose, stored.records))):
                 self(doc)
-            view = DocScores.of(doc, prefix)
-            assert view is not None
-            pieces = [
-                p for span in group for p in view.pieces(span.start_char, span.end_char) or ()
-            ]
-            pieces = [
-                piece for piece in dict.fromkeys(pieces) if piece[1:] not in piece.record.rows
-            ]
-            for piece, scored in zip(pieces, self.compose(view.layout, pieces), strict=True):
-                extent = piece.record.start_char, piece.record.end_char
-                key = record_key(prefix, *extent)
-                stored = Record(doc.user_data[key], *extent)
-                doc.user_data[key] = stored.extended(scored, [scored.rows[piece[1:]]])
-            DocScores.forget(doc)
+            DocScores.require(doc, prefix).add_rows(group, self)
 
     def can_compose(self, record: Record) -> bool:
         try:
-            return self.state.shim.fingerprint == record.fields["model"]
+            return self.ready().shim.fingerprint == record.origin.weights
         except ValueError:  # it has no model that it can run
             return False
 
-    def compose(self, layout: DocWords, pieces: list[Piece]) -> list[Record]:
-        return annotation.compose(self.model, self.state, layout, pieces)
+    def compose(self, doc_words: DocWords, parts: list[SentencePart]) -> list[Record]:
+        return annotation.compose(self.model, self.ready(), doc_words, parts)
 
     def add_idioms(self, entries: Iterable[Mapping[str, Any]]) -> None:
         """Add entries `{"idiom", "id"?, "sentiment"?, "always"?}`. A bad one adds none."""
-        self._state.idioms = self._state.idioms.adding(entries)
+        self.state.idioms = self.state.idioms.adding(entries)
 
     def remove_idioms(self, ids: Iterable[str]) -> None:
         """Stop looking for these idioms, whether added or built in."""
-        self._state.idioms = self.state.idioms.removing(ids)
+        self.state.idioms = self.ready().idioms.removing(ids)
 
     def initialize(
         self,
@@ -166,18 +152,18 @@ class AdaComp(TrainablePipe):
         }
         labels = list(labels or label_values or sorted(seen))
         if keep_weights and not labels:  # the gold is all brackets and idioms
-            labels = self.state.labels
+            labels = self.ready().labels
         if len(labels) < 2:
             raise ValueError(f"adacomp needs two or more labels to train, but got {labels}.")
         if keep_weights:
-            with self._state.overriding(label_values=None):  # they may name the labels to come
-                self._state.ready()
+            with self.state.overriding(label_values=None):  # they may name the labels to come
+                self.ready()
             places = place_labels(labels, label_values, references, self.pipe, self.settings.prefix)
             self.state.relabel(labels, label_values, places)
         else:
             docs = [eg.predicted for eg in examples]
-            self._state.start(labels, label_values, word_table, idioms, docs)
-        self._state.language = self.vocab.lang
+            self.state.start(labels, label_values, word_table, idioms, docs)
+        self.state.language = self.vocab.lang
         self._has_seen_gold = True
 
     def update(
@@ -192,7 +178,7 @@ class AdaComp(TrainablePipe):
         losses.setdefault(self.name, 0.0)
         examples = list(examples)
         validate_examples(examples, "AdaComp.update")
-        state = self.state
+        state = self.ready()
         with_gold = [example for example in examples if gold.has_gold(example.reference)]
         self._has_seen_gold |= bool(with_gold)
         if examples and not self._has_seen_gold:
@@ -216,25 +202,25 @@ class AdaComp(TrainablePipe):
         return self.scorer(examples, **kwargs | {"prefix": self.settings.prefix})
 
     def to_bytes(self, *, exclude: Iterable[str] = ()) -> bytes:
-        return srsly.msgpack_dumps(self._state.to_parts(exclude))
+        return srsly.msgpack_dumps(self.state.to_parts(exclude))
 
     def from_bytes(self, bytes_data: bytes, *, exclude: Iterable[str] = ()) -> "AdaComp":
-        self._state.from_bytes(bytes_data, exclude)
+        self.state.from_bytes(bytes_data, exclude)
         return self
 
     def to_disk(self, path: str | Path, *, exclude: Iterable[str] = ()) -> None:
-        self._state.to_disk(Path(path), exclude)
+        self.state.to_disk(Path(path), exclude)
 
     def from_disk(self, path: str | Path, *, exclude: Iterable[str] = ()) -> "AdaComp":
-        self._state.from_disk(Path(path), exclude)
+        self.state.from_disk(Path(path), exclude)
         return self
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return _unpickle, (self.vocab, self.model, self.name, self.scorer, self._state)
+        return _unpickle, (self.vocab, self.model, self.name, self.scorer, self.state)
 
 
 def _unpickle(vocab: Vocab, model: Model, name: str, scorer: Any, state: ModelState) -> AdaComp:
     """Go through `__init__`, which registers the extensions in a new process."""
     component = AdaComp(vocab, model, name, settings=state.settings, scorer=scorer)
-    component._state = state
+    component.state = state
     return component

@@ -97,7 +97,7 @@ def remake_plans(
     brackets = ([(*extent, label) for extent, label in r.brackets.items()] for r in records)
     plans = make_plans(sentences, inventory, settings, brackets)
     for plan, record in zip(plans, records, strict=True):
-        plan.sentence.idiom_rank = _idiom_rank(record.fields["force_idioms"])
+        plan.sentence.idiom_rank = _idiom_rank(record.force_idioms)
     return plans
 
 

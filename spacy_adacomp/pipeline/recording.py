@@ -1,7 +1,6 @@
 """From the network's output to records."""
 
 from collections.abc import Sequence
-from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -9,7 +8,7 @@ from torch import Tensor
 
 from ..nn.batch import Batch
 from ..nn.network import Output
-from ..results.record import COLUMNS, FORMAT_VERSION, Fields, checksum
+from ..results.record import Extent, Find, Origin, Record, checksum
 from ..sentiment_scale import leans
 from ..trees.chart import Rank
 from ..trees.forest import Ints
@@ -20,26 +19,9 @@ from .settings import Settings
 UNLISTED_THRESHOLD = 0.7
 
 
-def header(fingerprint: str, labels: list[str], values: list[float] | None) -> Fields:
-    """What every record from one model has in common."""
-    return {
-        "version": FORMAT_VERSION,
-        "model": fingerprint,
-        "labels": tuple(labels),
-        "values": None if values is None else tuple(values),
-    }
-
-
-def blank_record(common: Fields, text: str) -> Fields:
-    """The record of a Doc that has no words."""
-    empty = dict.fromkeys(COLUMNS) | {"bounds": b"", "probs": b""}
-    parse = {"n_nodes": 0, "brackets": (), "force_idioms": False}
-    return common | empty | parse | {"checksum": checksum(text), "idioms": ()}
-
-
 def make_records(
-    plans: Sequence[SentenceInput], batch: Batch, output: Output, common: Fields, settings: Settings
-) -> list[Fields]:
+    plans: Sequence[SentenceInput], batch: Batch, output: Output, origin: Origin, settings: Settings
+) -> list[Record]:
     """A record for each plan. Its first root must be the whole sentence."""
     forest = output.forest
     chars = np.concatenate([p.layout.bounds[p.offset :][: len(p.sentence.words)] for p in plans])
@@ -49,49 +31,49 @@ def make_records(
     n_nodes = np.bincount(sentences[in_tree]).tolist()
     extents = np.stack([forest.starts[nodes], forest.ends[nodes]], axis=1)
     bounds = np.stack([chars[extents[:, 0], 0], chars[extents[:, 1] - 1, 1]], axis=1)
-    origins = batch.offsets[sentences, None]
     columns = _columns(output, nodes, settings)
-    columns["bounds"] = (bounds - chars[origins, 0]).astype(COLUMNS["bounds"])
-    extents -= origins
+    extents -= batch.offsets[sentences, None]
 
     records, accepted, number = [], set(output.accepted), 0
     for index, plan in enumerate(plans):
         part = slice(edges[index], edges[index + 1])
-        own = {name: column[part] for name, column in columns.items()}
+        rows = {name: column[part] for name, column in columns.items()}
         start_char, end_char = bounds[part.start].tolist()
-        finds: list[tuple[int, str, bool]] = []
+        finds: list[Find] = []
         if plan.idioms or settings.unlisted_idioms:
             spans = list(map(tuple, extents[part].tolist()))
             for candidate, idiom in zip(plan.sentence.candidates, plan.idioms, strict=True):
                 row = spans.index(candidate[:2])
-                finds.append((row, idiom.id, number in accepted))
-                if number in accepted and idiom.sentiment is not None and common["values"]:
-                    own["probs"][row] = _with_mean(idiom.sentiment, leans(common["values"]))
+                finds.append(Find(row, idiom.id, number in accepted))
+                if number in accepted and idiom.sentiment is not None and origin.values:
+                    rows["probs"][row] = _with_mean(idiom.sentiment, leans(origin.values))
                 number += 1
-            if settings.unlisted_idioms and "alpha" in own:
-                finds += _unlisted(plan, spans[: n_nodes[index]], own["alpha"], settings)
-            finds.sort(key=lambda find, spans=spans: spans[find[0]])  # type: ignore[misc]
-        records.append(
-            common
-            | {name: own[name].tobytes() if name in own else None for name in COLUMNS}
-            | {
-                "checksum": checksum(plan.layout.text[start_char:end_char]),
-                "n_nodes": n_nodes[index],
-                "brackets": _brackets(plan),
-                "force_idioms": plan.sentence.idiom_rank is Rank.FORCED_IDIOM,
-                "idioms": tuple(finds),
-            }
+            if settings.unlisted_idioms and "alpha" in rows:
+                finds += _unlisted(plan, spans[: n_nodes[index]], rows["alpha"], settings)
+            finds.sort(key=lambda find, spans=spans: spans[find.row])  # type: ignore[misc]
+        record = Record(
+            origin=origin,
+            start_char=start_char,
+            end_char=end_char,
+            checksum=checksum(plan.layout.text[start_char:end_char]),
+            offsets=bounds[part],
+            columns=rows,
+            n_nodes=n_nodes[index],
+            brackets=_brackets(plan),
+            force_idioms=plan.sentence.idiom_rank is Rank.FORCED_IDIOM,
+            finds=finds,
         )
+        records.append(record)
     return records
 
 
-def _brackets(plan: SentenceInput) -> tuple[tuple[int, int, str], ...]:
-    """The parser's brackets, in characters from the start of the sentence."""
+def _brackets(plan: SentenceInput) -> dict[Extent, str]:
+    """The parser's brackets, in characters."""
     starts, ends, at = plan.layout.starts, plan.layout.ends, plan.offset
-    return tuple(
-        (starts[at + start] - starts[at], ends[at + end - 1] - starts[at], category)
+    return {
+        (starts[at + start], ends[at + end - 1]): category
         for (start, end), category in plan.brackets.items()
-    )
+    }
 
 
 def _stored_nodes(batch: Batch, output: Output, chars: Ints) -> tuple[Ints, NDArray[np.bool_]]:
@@ -108,7 +90,8 @@ def _stored_nodes(batch: Batch, output: Output, chars: Ints) -> tuple[Ints, NDAr
     return order[stored], is_first_tree[trees[stored]]
 
 
-def _columns(output: Output, nodes: Ints, settings: Settings) -> dict[str, NDArray[Any]]:
+def _columns(output: Output, nodes: Ints, settings: Settings) -> dict[str, NDArray[np.float32]]:
+    """Each is (nodes, width). A record stores whatever names are given here."""
     mixture = output.mixture
     if mixture is not None:  # a word has none, which is stored as zeros
         mixture = mixture.new_zeros(len(output.forest), mixture.shape[1])
@@ -120,7 +103,7 @@ def _columns(output: Output, nodes: Ints, settings: Settings) -> dict[str, NDArr
         "vectors": output.hidden if settings.store_vectors else None,
     }
     return {
-        name: tensor.cpu().numpy()[nodes].astype(COLUMNS[name], copy=False)
+        name: tensor.cpu().numpy()[nodes].reshape(len(nodes), -1)
         for name, tensor in tensors.items()
         if tensor is not None
     }
@@ -138,7 +121,7 @@ def _unlisted(
     spans: list[tuple[int, int]],
     alpha: NDArray[np.float32],
     settings: Settings,
-) -> list[tuple[int, str, bool]]:
+) -> list[Find]:
     """The largest confident phrases that touch no listed candidate."""
     taken = {i for candidate in plan.sentence.candidates for i in range(*candidate[:2])}
     threshold = max(UNLISTED_THRESHOLD, settings.idiom_threshold)
@@ -147,5 +130,5 @@ def _unlisted(
         start, end = spans[row]
         if taken.isdisjoint(range(start, end)):
             taken.update(range(start, end))
-            finds.append((row, " ".join(plan.sentence.words[start:end]).lower(), True))
+            finds.append(Find(row, " ".join(plan.sentence.words[start:end]).lower(), True))
     return finds

@@ -53,20 +53,20 @@ def overlaps(gold: Span, found: Span) -> bool:
 
 
 def _score_labels(doc: Doc, view: DocScores, reference: Doc, outcomes: Outcomes) -> None:
-    fields = view.records[0].fields
-    labels = fields["labels"]
-    signs = np.sign(leans(fields["values"] or [0] * len(labels)))
-    everything = view.pieces(0, doc[:].end_char)
-    best = {r: r.probs.argmax(axis=1).tolist() for r in view.records if r.n_rows}
+    origin = view.records[0].origin
+    labels = origin.labels
+    signs = np.sign(leans(origin.values or [0] * len(labels)))
+    everything = view.parts(0, doc[:].end_char)
+    best = {r: r.probs.argmax(axis=1).tolist() for r in view.records}
     for gold in gold_labels(reference):
         if gold.weight < 1:
             continue
         found = view.stored(gold.start_char, gold.end_char)
         if not found or not found[1]:  # it is no plain phrase, and may be the whole text
-            if not (pieces := view.pieces(gold.start_char, gold.end_char)):
+            if not (parts := view.parts(gold.start_char, gold.end_char)):
                 continue
-            found = view.stored(*pieces[0][1:]) if len(pieces) == 1 else None
-            if pieces == everything:
+            found = view.stored(*parts[0].extent) if len(parts) == 1 else None
+            if parts == everything:
                 probs = np.array(list((scores.sentiment_probs(doc, view.prefix) or {}).values()))
                 outcomes["sentiment_acc"].append(labels[probs.argmax()] in gold.labels)
                 sides = {signs[labels.index(label)] for label in gold.labels if label in labels}
@@ -82,7 +82,7 @@ def _score_brackets(view: DocScores, reference: Doc, score: PRFScore) -> None:
     if gold:
         word_ends = dict(sorted(gold, reverse=True))  # the shortest bracket from each start
         whole = min(word_ends), max(end for _, end in gold)
-        found = {extent for record in view.records for extent in record.bounds[: record.n_nodes]}
+        found = {extent for record in view.records for extent in record.nodes}
         starts = sorted(word_ends)
         reach = [0, *accumulate((word_ends[a] for a in starts), max)]  # of the words up to each
         found = {(start, end) for start, end in found if reach[bisect_right(starts, start)] < end}

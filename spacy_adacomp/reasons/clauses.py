@@ -12,7 +12,6 @@ from spacy.tokens import Doc, Span
 
 from ..results.doc_scores import DocScores
 from ..results.record import Record
-from ..results.scores import select
 from ..sentiment_scale import centred
 from ..text.closed_classes import AUXILIARIES, FUNCTION_WORDS
 from ..text.words import normalise
@@ -70,18 +69,18 @@ class Node:
 class ScoredTree:
     """Words are the tree's leaves, in lower case. Ranges count them from the sentence's start."""
 
-    def __init__(self, view: DocScores, record: Record) -> None:
-        assert record.sentiments is not None
+    def __init__(self, scores: DocScores, record: Record) -> None:
+        assert record.origin.values is not None
         starts, ends = record.leaves
-        text = view.text
+        text = scores.text
         self.words = [normalise(text[s:e]).lower() for s, e in zip(starts, ends, strict=True)]
         for index, start in enumerate(starts):  # a hyphen with a space before it is a dash
             if self.words[index] == "-" and (not index or ends[index - 1] < start):
                 self.words[index] = "--"
         self._starts, self._ends = starts, ends
-        sentiments = centred(np.array(record.sentiments), record.fields["values"]).tolist()
+        sentiments = centred(np.array(record.sentiments), record.origin.values).tolist()
         rows = [
-            Node(self.between(*extent), sentiment, view.tokens(*extent))
+            Node(self.between(*extent), sentiment, scores.tokens(*extent))
             for extent, sentiment in zip(record.bounds, sentiments, strict=True)
         ]
         for before, node in pairwise(rows[: record.n_nodes]):
@@ -183,16 +182,19 @@ class ScoredTree:
         return self.with_negation(max(nodes, key=lambda node: node.strength), clause)
 
 
-#: A record lives as long as its view, which a change to the Doc's tokens replaces.
+#: A record lives as long as its DocScores, which a change to the Doc's tokens replaces.
 _TREES: "weakref.WeakKeyDictionary[Record, ScoredTree]" = weakref.WeakKeyDictionary()
 
 
 def scored_trees(item: Doc | Span, prefix: str) -> list[ScoredTree] | None:
     """One for each sentence with words here. None if they have no sentiment values."""
-    if (selection := select(item, prefix)) is None or selection.fields["values"] is None:
+    scores = DocScores.of(item.doc, prefix)
+    if scores is None or (parts := scores.parts_of(item)) is None:
         return None
-    records = [piece.record for piece in selection.pieces]
+    if scores.first_record(parts).origin.values is None:
+        return None
+    records = [part.record for part in parts]
     for record in records:
         if record not in _TREES:
-            _TREES[record] = ScoredTree(selection.view, record)
+            _TREES[record] = ScoredTree(scores, record)
     return [_TREES[record] for record in records]

@@ -12,22 +12,15 @@ from .doc_scores import DocScores
 from .record import Record
 
 
-def require_view(doc: Doc, prefix: str) -> DocScores:
-    if (view := DocScores.of(doc, prefix)) is None:
-        raise ValueError(
-            f"This Doc has no adacomp scores under the prefix {prefix!r}. Run the component on "
-            "it first. A DocBin keeps the scores only with store_user_data=True."
-        )
-    return view
-
-
 def to_dict(doc: Doc, *, prefix: str = "") -> dict[str, Any]:
     """The text's sentiment, and that of its sentences and idioms, with character offsets."""
-    view = require_view(doc, prefix)
+    stored = DocScores.require(doc, prefix)
 
     def describe(item: Doc | Span) -> dict[str, Any]:
         # spaCy would join the tokens again for each text.
-        text = view.text[item.start_char : item.end_char] if isinstance(item, Span) else view.text
+        text = (
+            stored.text[item.start_char : item.end_char] if isinstance(item, Span) else stored.text
+        )
         return {
             "text": text,
             **({"start": item.start_char, "end": item.end_char} if isinstance(item, Span) else {}),
@@ -35,7 +28,7 @@ def to_dict(doc: Doc, *, prefix: str = "") -> dict[str, Any]:
             "label": scores.sentiment_label(item, prefix),
         }
 
-    sentences = [view.cover(doc, r.start_char, r.end_char) for r in view.records if r.n_nodes]
+    sentences = [stored.cover(doc, *r.extent) for r in stored.records if r.n_nodes]
     return describe(doc) | {
         "sentences": [describe(sentence) for sentence in sentences],
         "idioms": [
@@ -54,16 +47,16 @@ def to_brackets(doc: Doc, *, prefix: str = "") -> str:
     if not isinstance(doc, Doc):
         raise TypeError(f"Expected a Doc, but got {type(doc).__name__}.")
     text = doc.text
-    return "\n".join(_write(r, text) for r in require_view(doc, prefix).records if r.n_nodes)
+    return "\n".join(_write(r, text) for r in DocScores.require(doc, prefix).records if r.n_nodes)
 
 
 def _write(record: Record, text: str) -> str:
     classes = record.probs[: record.n_nodes].argmax(axis=1)
-    if (values := record.fields["values"]) is not None:
+    if (values := record.origin.values) is not None:
         classes = np.argsort(values, kind="stable").argsort()[classes]
     starts, ends = record.leaves
     brackets = [
         Bracket(bisect_left(starts, start), bisect_right(ends, end), str(label))
-        for (start, end), label in zip(record.bounds[: record.n_nodes], classes, strict=True)
+        for (start, end), label in zip(record.nodes, classes, strict=True)
     ]
     return write_tree([text[start:end] for start, end in zip(starts, ends, strict=True)], brackets)

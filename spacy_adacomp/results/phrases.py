@@ -2,95 +2,98 @@
 
 from spacy.tokens import Doc, Span
 
-from .doc_scores import DocScores
-from .record import Record
-from .scores import Selection, select
+from .doc_scores import DocScores, SentencePart
 
 IDIOM_LABEL = "IDIOM"
 
 
-def _nodes(view: DocScores, record: Record) -> list[tuple[int, int]]:
-    """A sentence's nodes as ranges of today's tokens, parents first."""
-    found = (view.tokens(*extent) for extent in record.bounds[: record.n_nodes])
-    return [extent for extent in found if extent is not None]
-
-
-def _phrases(selection: Selection) -> list[tuple[int, int]]:
-    """The nodes of two or more words and tokens that lie within a selection."""
+def _phrases(scores: DocScores, part: SentencePart) -> list[tuple[int, int]]:
+    """The tokens of each node in a part that has two or more words and tokens, parents first."""
+    leaf_ends = dict(zip(*part.record.leaves, strict=True))
     phrases = []
-    for record, start_char, end_char in selection.pieces:
-        leaf_ends = dict(zip(*record.leaves, strict=True))
-        for start, end in record.bounds[: record.n_nodes]:
-            if start_char <= start and end <= end_char and leaf_ends[start] != end:
-                extent = selection.view.tokens(start, end)
-                if extent is not None and extent[1] - extent[0] > 1:
-                    phrases.append(extent)
+    for start, end in part.record.nodes:
+        if part.start_char <= start and end <= part.end_char and leaf_ends[start] != end:
+            tokens = scores.tokens(start, end)
+            if tokens is not None and tokens[1] - tokens[0] > 1:
+                phrases.append(tokens)
     return phrases
 
 
-def _on_tree(span: Span, prefix: str) -> Selection | None:
-    selection = select(span, prefix)
-    if selection is None or len(selection.pieces) != 1:
+def _on_tree(span: Span, prefix: str) -> tuple[DocScores, SentencePart] | None:
+    """The span's one part, if that is a node or a single token."""
+    if (scores := DocScores.of(span.doc, prefix)) is None:
         return None
-    record, *extent = selection.pieces[0]
-    is_node = record.rows.get((extent[0], extent[1]), record.n_nodes) < record.n_nodes
-    return selection if is_node or len(span) == 1 else None
+    parts = scores.parts_of(span) or []
+    if len(parts) != 1:
+        return None
+    record = parts[0].record
+    is_node = record.rows.get(parts[0].extent, record.n_nodes) < record.n_nodes
+    return (scores, parts[0]) if is_node or len(span) == 1 else None
 
 
 def phrase_nodes(item: Doc | Span, prefix: str) -> list[Span] | None:
-    if (selection := select(item, prefix)) is None:
+    doc = item.doc
+    scores = DocScores.of(doc, prefix)
+    if scores is None or (parts := scores.parts_of(item)) is None:
         return None
-    return [Span(selection.doc, start, end) for start, end in _phrases(selection)]
+    return [Span(doc, start, end) for part in parts for start, end in _phrases(scores, part)]
 
 
 def is_phrase(span: Span, prefix: str) -> bool | None:
-    return None if select(span, prefix) is None else _on_tree(span, prefix) is not None
+    scores = DocScores.of(span.doc, prefix)
+    if scores is None or scores.parts_of(span) is None:
+        return None
+    return _on_tree(span, prefix) is not None
 
 
 def phrase_children(span: Span, prefix: str) -> tuple[Span, ...] | None:
-    if (selection := _on_tree(span, prefix)) is None:
+    if (found := _on_tree(span, prefix)) is None:
         return None
-    doc, view, ((record, start_char, end_char),) = selection
-    whole = view.cover(doc, start_char, end_char)
-    if len(whole) == 1:
+    scores, part = found
+    doc = span.doc
+    if len(scores.cover(doc, *part.extent)) == 1:
         return ()
     # A later merge across brackets removes nodes; their tokens then hang from this one.
-    widest = dict(_phrases(selection)[:0:-1])
+    descendants = _phrases(scores, part)[1:]
+    widest = dict(reversed(descendants))
     children: list[Span] = []
-    for start, end in zip(*record.leaves, strict=True):
-        if start_char <= start < end_char and (not children or children[-1].end_char <= start):
-            word = view.cover(doc, start, end)
+    for start, end in zip(*part.record.leaves, strict=True):
+        is_taken = children and start < children[-1].end_char
+        if part.start_char <= start < part.end_char and not is_taken:
+            word = scores.cover(doc, start, end)
             children.append(doc[word.start : widest.get(word.start, word.end)])
     return tuple(children) if len(children) > 1 else ()
 
 
 def phrase_parent(span: Span, prefix: str) -> Span | None:
-    if (selection := _on_tree(span, prefix)) is None:
+    if (found := _on_tree(span, prefix)) is None:
         return None
-    doc, view, ((record, start_char, end_char),) = selection
-    own = view.cover(doc, start_char, end_char)
-    for start, end in reversed(_nodes(view, record)):
-        if start <= own.start and own.end <= end and end - start > len(own):
-            return doc[start:end]
+    scores, part = found
+    child = scores.cover(span.doc, *part.extent)
+    for node in reversed(part.record.nodes):
+        if tokens := scores.tokens(*node):
+            start, end = tokens
+            if start <= child.start and child.end <= end and end - start > len(child):
+                return span.doc[start:end]
     return None
 
 
 def phrase_label(span: Span, prefix: str) -> str | None:
-    if (selection := _on_tree(span, prefix)) is None:
+    if (found := _on_tree(span, prefix)) is None:
         return None
-    record, start_char, end_char = selection.pieces[0]
-    return record.brackets.get((start_char, end_char)) or None
+    _, part = found
+    return part.record.brackets.get(part.extent) or None
 
 
 def find_spans(doc: Doc, prefix: str, *, accepted_only: bool) -> list[tuple[Span, float | None]]:
     """The stored idiom candidates in order, each with its idiomaticity."""
-    if (view := DocScores.of(doc, prefix)) is None:
+    if (scores := DocScores.of(doc, prefix)) is None:
         return []
     found: list[tuple[Span, float | None]] = []
-    for record in view.records:
+    for record in scores.records:
         for row, name, accepted in record.finds:
             if accepted or not accepted_only:
-                span = view.cover(doc, *record.bounds[row], label=IDIOM_LABEL, span_id=name)
+                span = scores.cover(doc, *record.bounds[row], label=IDIOM_LABEL, span_id=name)
                 # A later merge can bring two idioms into one token.
                 if not (accepted_only and found and span.start < found[-1][0].end):
                     found.append((span, record.alphas[row] if record.alphas else None))

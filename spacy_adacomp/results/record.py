@@ -1,11 +1,12 @@
-"""The stored record: one plain dict for each sentence, in `doc.user_data`.
+"""The record of a sentence's results, and its stored form in `doc.user_data`.
 
-It has the key of a Span extension and offsets relative to its sentence, which is what
-survives DocBin, `Doc.from_docs`, `Span.as_doc` and retokenising. docs/architecture.md
-lists its fields.
+The stored form is a plain dict. It has the key of a Span extension and offsets relative to its
+sentence, which is what survives DocBin, `Doc.from_docs`, `Span.as_doc` and retokenising.
+docs/architecture.md lists its fields, and only this module knows them.
 """
 
 import zlib
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any, NamedTuple
 
@@ -14,11 +15,119 @@ from numpy.typing import NDArray
 from spacy.tokens import Doc
 
 FORMAT_VERSION = 1
-#: Fields with a row for each scored span, as little-endian bytes. The last three may be None.
-COLUMNS = {"bounds": "<i4", "probs": "<f4", "alpha": "<f4", "mixture": "<f4", "vectors": "<f4"}
-_FIELDS = {"model", "labels", "values", "checksum", "brackets", "force_idioms", "idioms", *COLUMNS}
+#: These columns each have a stored field. Any others share the field "columns".
+_FIXED_COLUMNS = "probs", "alpha", "mixture", "vectors"
 
-Fields = dict[str, Any]
+#: A start and an end character in the Doc.
+Extent = tuple[int, int]
+
+
+class Origin(NamedTuple):
+    """What every record from one component has in common."""
+
+    weights: str  # their fingerprint
+    labels: tuple[str, ...]
+    values: tuple[float, ...] | None
+
+
+class Find(NamedTuple):
+    """An idiom candidate."""
+
+    row: int
+    id: str
+    accepted: bool
+
+
+@dataclass(eq=False)
+class Record:
+    """One sentence's results. Every offset is a character of the Doc.
+
+    A row is a scored span. The first `n_nodes` rows are the tree in preorder, down to single
+    tokens, and rows for other spans follow.
+
+    Attributes:
+        checksum: Of the sentence's text.
+        offsets: (rows, 2), the start and end of each row.
+        columns: Each is (rows, width) of float32. "probs" is always there.
+        brackets: What the parser supplied, with its categories. One may be "", or be no node.
+        force_idioms: Whether an idiom may break those brackets.
+    """
+
+    origin: Origin
+    start_char: int
+    end_char: int
+    checksum: int
+    offsets: NDArray[np.integer]
+    columns: dict[str, NDArray[np.float32]]
+    n_nodes: int = 0
+    brackets: dict[Extent, str] = field(default_factory=dict)
+    force_idioms: bool = False
+    finds: list[Find] = field(default_factory=list)
+
+    @classmethod
+    def blank(cls, origin: Origin, text: str) -> "Record":
+        """The record of a Doc that has no words."""
+        offsets = np.zeros((0, 2), np.int32)
+        probs = np.zeros((0, len(origin.labels)), np.float32)
+        return cls(origin, 0, len(text), checksum(text), offsets, {"probs": probs})
+
+    @property
+    def extent(self) -> Extent:
+        return self.start_char, self.end_char
+
+    @property
+    def probs(self) -> NDArray[np.float32]:
+        return self.columns["probs"]
+
+    @cached_property
+    def bounds(self) -> list[Extent]:
+        """Each row's extent."""
+        return list(zip(*self.offsets.T.tolist(), strict=True))
+
+    @cached_property
+    def nodes(self) -> list[Extent]:
+        """The extents of the tree's nodes, parents first."""
+        return self.bounds[: self.n_nodes]
+
+    @cached_property
+    def rows(self) -> dict[Extent, int]:
+        """The first row with each extent, which is a node of the tree if any is."""
+        numbers = range(len(self.bounds))
+        return dict(zip(reversed(self.bounds), reversed(numbers), strict=True))
+
+    @cached_property
+    def leaves(self) -> tuple[list[int], list[int]]:
+        """The start characters of the words, and their end characters."""
+        ends = dict(self.nodes)  # the last node from each start is a leaf
+        return list(ends), list(ends.values())
+
+    @cached_property
+    def sentiments(self) -> list[float] | None:
+        values = self.origin.values
+        return None if values is None else (self.probs @ np.array(values)).tolist()
+
+    @cached_property
+    def alphas(self) -> list[float] | None:
+        return self.columns["alpha"][:, 0].tolist() if "alpha" in self.columns else None
+
+    def only_row(self, row: int, extent: Extent) -> "Record":
+        """A record of one row, which is given this extent."""
+        columns = {name: column[[row]] for name, column in self.columns.items()}
+        return replace(self, offsets=np.array([extent]), columns=columns, n_nodes=0, finds=[])
+
+    def with_rows(self, others: "list[Record]") -> "Record":
+        """This record, and after its rows those of other records of the same sentence."""
+        records = [self, *others]
+        offsets = np.concatenate([record.offsets for record in records])
+        columns = {
+            name: np.concatenate([record.columns[name] for record in records])
+            for name in self.columns
+        }
+        return replace(self, offsets=offsets, columns=columns)
+
+
+def checksum(text: str) -> int:
+    return zlib.crc32(text.encode(errors="surrogatepass"))
 
 
 def record_key(prefix: str, start_char: int, end_char: int) -> Any:
@@ -30,111 +139,78 @@ def stored_keys(doc: Doc, prefix: str) -> list[Any]:
     return [key for key in doc.user_data if isinstance(key, tuple) and key[:2] == name]
 
 
-def checksum(text: str) -> int:
-    return zlib.crc32(text.encode(errors="surrogatepass"))
+def encode(record: Record) -> dict[str, Any]:
+    """The stored form."""
+    at = record.start_char
+    columns = {name: np.asarray(column, "<f4").tobytes() for name, column in record.columns.items()}
+    brackets = [(start - at, end - at, label) for (start, end), label in record.brackets.items()]
+    stored: dict[str, Any] = {
+        "version": FORMAT_VERSION,
+        "model": record.origin.weights,
+        "labels": record.origin.labels,
+        "values": record.origin.values,
+        "bounds": np.asarray(record.offsets - at, "<i4").tobytes(),
+        **{name: columns.pop(name, None) for name in _FIXED_COLUMNS},
+        "checksum": record.checksum,
+        "n_nodes": record.n_nodes,
+        "brackets": tuple(brackets),
+        "force_idioms": record.force_idioms,
+        "idioms": tuple(map(tuple, record.finds)),
+    }
+    if columns:
+        stored["columns"] = columns
+    return stored
 
 
-def _check(fields: Any) -> None:
-    version = fields.get("version") if isinstance(fields, dict) else None
+def decode(stored: Any, start_char: int, end_char: int) -> Record:
+    """The record of the sentence that now has these characters."""
+    version = stored.get("version") if isinstance(stored, dict) else None
     if isinstance(version, int) and version > FORMAT_VERSION:
         raise ValueError(
             f"This Doc's adacomp scores have format version {version}, but this "
             f"release reads up to {FORMAT_VERSION}. Upgrade spacy_adacomp."
         )
     try:
-        whole = version == FORMAT_VERSION and _is_whole(fields)
-    except (KeyError, TypeError, IndexError):
-        whole = False
-    if not whole:
-        raise ValueError(
-            "This Doc's adacomp scores are truncated or corrupt. Run the component on it again."
-        )
-
-
-def _is_whole(fields: Fields) -> bool:
-    """Whether every field is there, and they agree on the number of rows."""
-    n_rows, rest = divmod(len(fields["bounds"]), 8)
-    return (
-        not rest
-        and fields.keys() >= _FIELDS
-        and 0 <= fields["n_nodes"] <= n_rows
-        and len(fields["probs"]) == 4 * n_rows * len(fields["labels"])
-        and (fields["alpha"] is None or len(fields["alpha"]) == 4 * n_rows)
-        and not any(len(fields[name] or b"") % (4 * n_rows or 1) for name in COLUMNS)
-        and all(0 <= find[0] < n_rows for find in fields["idioms"])
+        record = _unpack(stored, start_char, end_char)
+        if version == FORMAT_VERSION and _is_whole(record):
+            return record
+    except (AttributeError, KeyError, TypeError, ValueError):
+        pass
+    raise ValueError(
+        "This Doc's adacomp scores are truncated or corrupt. Run the component on it again."
     )
 
 
-class Find(NamedTuple):
-    """An idiom candidate."""
+def _unpack(stored: dict[str, Any], at: int, end_char: int) -> Record:
+    values = None if stored["values"] is None else tuple(stored["values"])
+    offsets = np.frombuffer(stored["bounds"], "<i4").reshape(-1, 2) + at
+    packed = {name: stored[name] for name in _FIXED_COLUMNS} | stored.get("columns", {})
+    width = -1 if len(offsets) else len(stored["labels"])  # NumPy infers none from no rows
+    columns = {
+        name: np.frombuffer(data, "<f4").reshape(len(offsets), width)
+        for name, data in packed.items()
+        if data is not None
+    }
+    return Record(
+        origin=Origin(stored["model"], tuple(stored["labels"]), values),
+        start_char=at,
+        end_char=end_char,
+        checksum=stored["checksum"],
+        offsets=offsets,
+        columns=columns,
+        n_nodes=stored["n_nodes"],
+        brackets={(at + start, at + end): label for start, end, label in stored["brackets"]},
+        force_idioms=stored["force_idioms"],
+        finds=[Find(*find) for find in stored["idioms"]],
+    )
 
-    row: int
-    id: str
-    accepted: bool
 
-
-class Record:
-    """One sentence's record, unpacked on demand, with offsets in the Doc's characters.
-
-    The first `n_nodes` rows are the tree in preorder, down to single tokens. Rows for
-    other spans follow.
-    """
-
-    def __init__(self, fields: Fields, start_char: int, end_char: int) -> None:
-        _check(fields)
-        self.fields = fields
-        self.start_char, self.end_char = start_char, end_char
-        self.n_nodes: int = fields["n_nodes"]
-        self.n_rows = len(fields["bounds"]) // 8
-
-    def column(self, name: str) -> NDArray[Any] | None:
-        data = self.fields[name]
-        return None if data is None else np.frombuffer(data, COLUMNS[name]).reshape(self.n_rows, -1)
-
-    @cached_property
-    def bounds(self) -> list[tuple[int, int]]:
-        offsets = np.frombuffer(self.fields["bounds"], COLUMNS["bounds"]) + self.start_char
-        return list(zip(offsets[::2].tolist(), offsets[1::2].tolist(), strict=True))
-
-    @cached_property
-    def rows(self) -> dict[tuple[int, int], int]:
-        """By characters. A node of the tree comes before another row with its extent."""
-        return dict(zip(self.bounds[::-1], range(self.n_rows - 1, -1, -1), strict=True))
-
-    @cached_property
-    def leaves(self) -> tuple[list[int], list[int]]:
-        """The start characters of the words, and their end characters."""
-        ends = dict(self.bounds[: self.n_nodes])  # the last node from each start is a leaf
-        return list(ends), list(ends.values())
-
-    @cached_property
-    def probs(self) -> NDArray[np.float32]:
-        return np.frombuffer(self.fields["probs"], COLUMNS["probs"]).reshape(self.n_rows, -1)
-
-    @cached_property
-    def sentiments(self) -> list[float] | None:
-        values = self.fields["values"]
-        return None if values is None else (self.probs @ np.array(values)).tolist()
-
-    @cached_property
-    def alphas(self) -> list[float] | None:
-        column = self.column("alpha")
-        return None if column is None else column[:, 0].tolist()
-
-    @cached_property
-    def finds(self) -> list[Find]:
-        return [Find(*find) for find in self.fields["idioms"]]
-
-    @cached_property
-    def brackets(self) -> dict[tuple[int, int], str]:
-        """What the parser supplied, with its categories. Each may be "", or not be a node."""
-        at = self.start_char
-        return {(at + start, at + end): label for start, end, label in self.fields["brackets"]}
-
-    def extended(self, other: "Record", rows: list[int]) -> Fields:
-        """These fields, with some rows of another record of the same sentence added."""
-        fields = dict(self.fields)
-        for name in COLUMNS:
-            if fields[name] is not None and (column := other.column(name)) is not None:
-                fields[name] += column[rows].tobytes()
-        return fields
+def _is_whole(record: Record) -> bool:
+    """Whether the fields agree on the numbers of rows and of labels."""
+    n_rows = len(record.offsets)
+    return (
+        0 <= record.n_nodes <= n_rows
+        and record.probs.shape[1] == len(record.origin.labels)
+        and ("alpha" not in record.columns or record.columns["alpha"].shape[1] == 1)
+        and all(0 <= find.row < n_rows for find in record.finds)
+    )

@@ -52,7 +52,7 @@ def test_a_prefix():
 def test_what_cannot_be_compared(nlp):
     doc = nlp("really bad")
     other = make_nlp()
-    shim = other.get_pipe("adacomp").state.shim
+    shim = other.get_pipe("adacomp").ready().shim
     shim.network.classifier.weight.data += 1
     shim.forget_fingerprint()
     for span, docs, cause in [

@@ -46,7 +46,7 @@ def benchmark():
 
 
 def devices_of(nlp):
-    network = nlp.get_pipe("adacomp").state.shim.network
+    network = nlp.get_pipe("adacomp").ready().shim.network
     return {tensor.device for tensor in [*network.parameters(), *network.buffers()]}
 
 
@@ -162,7 +162,7 @@ def test_mixed_precision_rounds_the_loss_and_keeps_full_weights(device):
         fix_random_seed(0)
         losses.append(nlp.update(with_idioms(nlp)[::4], sgd=make_adamw())["adacomp"])
     assert losses[0] != losses[1] == pytest.approx(losses[0], rel=0.1)
-    parameters = nlp.get_pipe("adacomp").state.shim.network.parameters()
+    parameters = nlp.get_pipe("adacomp").ready().shim.network.parameters()
     assert all(p.dtype == torch.float32 and p.isfinite().all() for p in parameters)
 
 
@@ -235,4 +235,6 @@ def test_the_benchmarks_network_has_the_bundled_shape(benchmark, nlp):
         sized_by_data = "switch.memory.vectors", "switch.memory.valences"
         return {n: p.shape for n, p in network.named_parameters() if n not in sized_by_data}
 
-    assert shapes(benchmark["make_network"]()) == shapes(nlp.get_pipe("adacomp").state.shim.network)
+    assert shapes(benchmark["make_network"]()) == shapes(
+        nlp.get_pipe("adacomp").ready().shim.network
+    )

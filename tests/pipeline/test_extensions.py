@@ -240,7 +240,7 @@ def test_reading_scores_does_not_keep_a_doc_alive(nlp):
     doc = nlp(TEXT)
     assert off_tree(doc)._.sentiment is not None
     gc.collect()
-    before = len(view._VIEWS)
+    before = len(view._CACHE)
     del doc
     gc.collect()
-    assert len(view._VIEWS) == before - 1
+    assert len(view._CACHE) == before - 1

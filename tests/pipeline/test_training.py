@@ -93,7 +93,7 @@ def test_dropout_and_averages_reach_the_network(fresh):
     optimizer = nlp.initialize(lambda: examples, sgd=make_adamw(0.01, use_averages=True))
     for _ in range(3):
         nlp.update(examples, sgd=optimizer, drop=0.25)
-    network = nlp.get_pipe("adacomp").state.shim.network
+    network = nlp.get_pipe("adacomp").ready().shim.network
     assert {m.p for m in network.modules() if isinstance(m, torch.nn.Dropout)} == {0.25}
     latest = nlp("Good soup")._.sentiment
     with nlp.use_params(optimizer.averages):
@@ -150,7 +150,7 @@ def spacy_train(tmp_path):
 
 
 def weights(nlp):
-    return nlp.get_pipe("adacomp").state.shim.fingerprint
+    return nlp.get_pipe("adacomp").ready().shim.fingerprint
 
 
 def plain_corpus(config):

@@ -15,10 +15,9 @@ from spacy.vocab import Vocab
 
 from scripts.datasets.idiom_sets import sentence_key
 from scripts.datasets.sentence_sets import read_table
-from spacy_adacomp.pipeline.recording import blank_record, header
 from spacy_adacomp.reasons import clauses
 from spacy_adacomp.results import doc_scores as view
-from spacy_adacomp.results.record import record_key
+from spacy_adacomp.results.record import Find, Origin, Record, checksum, encode, record_key
 
 MIXED = "The screen is gorgeous but the battery dies by noon."
 MIXED_TREE = "[[[[The screen] [is gorgeous+6]+7]+7 but]+4 [[the battery] [dies-5 [by noon]]-5]-5]-2"
@@ -46,17 +45,14 @@ def scored(*trees, idioms=None, values=(-1, 1)):
         for idiom, tenths in (idioms or {}).items():
             row = [text.index(idiom), text.index(idiom) + len(idiom), tenths]
             rows += [] if row in rows else [row]
-            finds.append((rows.index(row), idiom, True))
+            finds.append(Find(rows.index(row), idiom, True))
         table = np.array(rows)
         positive = (1 + table[:, 2] / 10) / 2
-        doc.user_data[record_key("", start, end)] = blank_record(
-            header("no model", ["bad", "good"], values), text
-        ) | {
-            "n_nodes": n_nodes,
-            "bounds": table[:, :2].astype("<i4").tobytes(),
-            "probs": np.stack([1 - positive, positive], axis=1).astype("<f4").tobytes(),
-            "idioms": tuple(finds),
-        }
+        origin = Origin("no model", ("bad", "good"), values)
+        columns = {"probs": np.stack([1 - positive, positive], axis=1)}
+        offsets = table[:, :2] + start
+        record = Record(origin, start, end, checksum(text), offsets, columns, n_nodes, finds=finds)
+        doc.user_data[record_key("", start, end)] = encode(record)
     return doc
 
 

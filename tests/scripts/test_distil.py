@@ -160,7 +160,7 @@ def test_a_stand_in_has_the_mean_of_a_soft_label(teacher, monkeypatch):
 def test_a_teacher_with_other_labels_is_refused():
     nlp = make_nlp()
     pipe = nlp.get_pipe("adacomp")
-    pipe.state.relabel(["bad", "good"], None, [-1, 1])
+    pipe.ready().relabel(["bad", "good"], None, [-1, 1])
     with pytest.raises(ValueError, match="A teacher needs the labels"):
         teach(nlp, pipe, [Sample(TEXT)])
 

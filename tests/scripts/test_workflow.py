@@ -150,7 +150,7 @@ def test_our_examples_are_for_training_alone_and_mark_a_listed_idiom():
         (s.text[slice(*s.uses[0][:2])], s.uses[0].reading) for s in corpus["examples"]["train"]
     ]
     assert marked == [("hit the roof", "figurative"), ("hit the roof", "literal")]
-    inventory = make_nlp().get_pipe("adacomp").state.idioms.inventory
+    inventory = make_nlp().get_pipe("adacomp").ready().idioms.inventory
     samples = read_own_examples(ROOT / "corpus" / "idioms")
     assert len({sample.text for sample in samples}) == len(samples) > 9000
     assert all(inventory.get(sample.uses[0].idiom) for sample in samples)

@@ -219,7 +219,7 @@ def test_the_editorials_are_cut_in_two(tmp_path):
     assert first == 'text,label\nA & B.,neutral\n"C, D.",negative\n'
     values = {"negative": -1, "neutral": 0, "positive": 1}
     backwards = relabelled([Sample("A.").label("neutral")], label_values=values)
-    backwards.get_pipe("adacomp").state.shim.network.classifier.weight.data *= -1
+    backwards.get_pipe("adacomp").ready().shim.network.classifier.weight.data *= -1
     table = compare(backwards, tmp_path / "second-half.spacy")
     assert table["binary"] == {"before": 100, "after": 0}
     assert table["commonest_label"] == {"before": 50, "after": 50}

@@ -25,5 +25,5 @@ class TreeFixer:
         for doc, parsed in zip(docs, parses, strict=True):
             view = DocScores.of(parsed, "")
             assert view is not None
-            nodes = [extent for r in view.records for extent in r.bounds[: r.n_nodes]]
+            nodes = [extent for r in view.records for extent in r.nodes]
             doc.spans[BRACKETS_KEY] = [view.cover(doc, *extent) for extent in nodes]

@@ -68,7 +68,7 @@ def teach(
         share: How many of the samples the teacher reads, evenly spread. The others keep
             their gold alone, or are left out if they have none.
     """
-    if teacher.state.labels != list(LABEL_VALUES):
+    if teacher.ready().labels != list(LABEL_VALUES):
         raise ValueError(
             f"A teacher needs the labels {list(LABEL_VALUES)}, but has {teacher.state.labels}."
         )
@@ -110,7 +110,7 @@ def _lesson(sample: Sample, doc: Doc, prefix: str) -> Iterator[TeacherLabels]:
     view = DocScores.of(doc, prefix)
     if view is None or not view.records[0].n_nodes:
         return
-    nodes = np.array([extent for r in view.records for extent in r.bounds[: r.n_nodes]])
+    nodes = np.array([extent for r in view.records for extent in r.nodes])
     probs = np.concatenate([record.probs[: record.n_nodes] for record in view.records])
     probs = np.where(probs < _LEAST, 0, probs)
     probs /= probs.sum(axis=1, keepdims=True)

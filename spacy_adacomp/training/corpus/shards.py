@@ -40,7 +40,7 @@ def write_lessons(
         each.mkdir(parents=True, exist_ok=True)
     shards = {}
     for shard in minibatch(samples, _SHARD):
-        content = f"{teacher.state.shim.fingerprint} {share} {shard}"
+        content = f"{teacher.ready().shim.fingerprint} {share} {shard}"
         digest = hashlib.sha256(content.encode()).hexdigest()
         shards[folder / f"{digest[:16]}.msgpack"] = shard
     write_json(folder / _LIST_FILE, [path.name for path in shards])

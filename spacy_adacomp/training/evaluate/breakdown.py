@@ -40,7 +40,7 @@ def measure(
         declared: The corpus's labels.json.
         usual: For each idiom in the training data, whether it is mostly figurative.
     """
-    labels, values = pipe.state.labels, pipe.state.values
+    labels, values = pipe.ready().labels, pipe.state.values
     model = LabelSet(labels, dict(zip(labels, values, strict=True)) if values else None)
     gold = {name for doc in references for label in gold_labels(doc) for name in label.labels}
     bridge = bridge_labels(model, declared, gold)

@@ -54,7 +54,7 @@ def annotate(
         doc.spans[_ASKED_KEY] = [span for span in spans if span is not None]
         docs.append(doc)
     trees = {"parser": GivenTrees(BRACKETS_KEY), "force_idioms": False} if gold_trees else {}
-    with pipe.state.overriding(score_spans=[_ASKED_KEY], **trees):
+    with pipe.ready().overriding(score_spans=[_ASKED_KEY], **trees):
         return [Example(*pair) for pair in zip(nlp.pipe(docs), references, strict=True)]
 
 

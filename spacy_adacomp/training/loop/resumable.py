@@ -101,7 +101,7 @@ def _steps(
             step, loss = number, 0.0
             if learner is not None and drawn[1] is not None and step > resumed:
                 # spaCy's loop then gets no examples, and only steps the optimiser.
-                loss = learn(learner.model, learner.state, drawn[1], settings["dropout"])
+                loss = learn(learner.model, learner.ready(), drawn[1], settings["dropout"])
             yield drawn if learner is None and step > resumed else (drawn[0], [])
 
     def evaluate() -> tuple[float, dict[str, Any]]:

@@ -62,7 +62,7 @@ class Exercises(IterableDataset):
     done: int
 
     def from_workers(self, workers: int) -> Iterator[tuple[int, TrainingBatch | None]]:
-        self.learner.state.ready()
+        self.learner.ready()
         gc.collect()  # a child must not free a tensor that is on the GPU
         loader = DataLoader(
             self,
@@ -110,7 +110,7 @@ class Exercises(IterableDataset):
     def _exercise(self, examples: list[Example]) -> TrainingBatch | None:
         with_gold = [example for example in examples if has_gold(example.reference)]
         source = Source(self.nlp.vocab, [example.predicted for example in with_gold])
-        if (exercise := prepare(self.learner.state, with_gold, source)) is not None:
+        if (exercise := prepare(self.learner.ready(), with_gold, source)) is not None:
             exercise.batch.source = None
         return exercise
 
