@@ -10,7 +10,6 @@ from itertools import chain
 from pathlib import Path
 from typing import IO, Annotated, Any
 
-import typer
 from rich import progress
 from rich.console import Console
 from typer import Argument, Option
@@ -23,6 +22,7 @@ from ..io.lists import read_idioms, read_terms
 from ..io.outputs import Draft, Stream, is_file, open_output
 from ..io.processes import run_in_processes
 from ..io.sources import Source
+from ..io.terminal import echo
 from ..io.writing import refuse_to_overwrite
 from .options import Code, Delimiter, Encoding, Lines, Model, NoHeader, TextColumn
 
@@ -99,11 +99,11 @@ def annotate(
     entries, idiom_notes = read_idioms(idioms) if idioms else ([], [])
     words, term_notes = read_terms(terms) if terms else (None, [])
     for note in idiom_notes + term_notes:
-        typer.echo(f"Note: {note}", err=True)
+        echo(f"Note: {note}", err=True)
     job = Job(model, code, entries, words, phrases, device, format, gzipped)
     rows, bad_rows = _run(source, job, output, n_process, ray)
     if output is not None:
-        typer.echo(f"Wrote {rows} rows to {output}.", err=True)
+        echo(f"Wrote {rows} rows to {output}.", err=True)
     if bad_rows:
         raise ValueError(f"Bad rows: {bad_rows} of {rows}. Each is in the output, with an `error`.")
 
@@ -137,9 +137,9 @@ def _run(
         for result in results:
             out.write(result)
             for note in result.notes:
-                print(f"Note: {note}", file=sys.stderr)
+                echo(f"Note: {note}", err=True)
             for problem in result.problems:
-                print(f"Bad row: {problem}", file=sys.stderr)
+                echo(f"Bad row: {problem}", err=True)
             rows, bad_rows = rows + result.rows, bad_rows + len(result.problems)
             bar.update(line, completed=result.position, rows=rows)
     return rows, bad_rows
@@ -154,9 +154,9 @@ def _resumed(
         if (result := out.recall(task)) is None:
             if out.is_stale:
                 note = "the input, the model or an option has changed since the unfinished run"
-                print(f"Note: {note}", file=sys.stderr)
+                echo(f"Note: {note}", err=True)
             if rows:
-                print(f"Note: resuming after {rows} rows", file=sys.stderr)
+                echo(f"Note: resuming after {rows} rows", err=True)
             yield from do(task)
             return
         rows += result.rows

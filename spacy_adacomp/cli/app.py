@@ -7,6 +7,7 @@ from collections.abc import Sequence
 
 import typer
 
+from ..io.terminal import echo
 from .annotate import annotate
 from .compare import compare
 from .convert import convert
@@ -49,7 +50,7 @@ def main(args: Sequence[str] | None = None) -> None:
     try:
         app(args, prog_name="adacomp")
     except (ValueError, OSError) as error:
-        print(f"Error: {_describe(error)}", file=sys.stderr)
+        echo(f"Error: {_describe(error)}", err=True)
         sys.exit(1)
 
 

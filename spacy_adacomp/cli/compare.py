@@ -15,6 +15,7 @@ from spacy.util import dot_to_object, load_config
 from thinc.api import Config
 from typer import Argument, Option
 
+from ..io.terminal import echo
 from ..saving import write_json
 from ..training.corpus.user_corpus import FILES
 from ..training.evaluate.metrics import Figures, mean_and_spread
@@ -156,7 +157,7 @@ def _result(entrant: Entrant, seed: int, output: Path, code: Path | None, gpu_id
     inputs = list(filter(Path.is_file, [*(entrant.corpus / name for name in FILES), *named]))
     name = f"{entrant.path.stem}.seed{seed}.{digest(config, [*inputs, *filter(None, [code])])}"
     (folder := output / name).mkdir(parents=True, exist_ok=True)
-    print(f"{entrant.path}, seed {seed}: {folder}", flush=True)
+    echo(f"{entrant.path}, seed {seed}: {folder}")
     with FileLock(folder / ".lock"):
         if not (folder / _RESULT_FILE).exists():
             write_json(folder / _RESULT_FILE, run_trial(config, entrant.corpus, folder, gpu_id))
@@ -189,5 +190,6 @@ def _print_results(results: dict[Path, list[Figures]], corpus: Path, seeds: int)
         for path, own in results.items()
     ]
     spread = f"mean ± standard deviation of {seeds} seeds" if seeds > 1 else "one seed"
-    typer.echo(f"Accuracy in percent on {corpus / 'test.spacy'}: {spread}.\n")
+    echo(f"Accuracy in percent on {corpus / 'test.spacy'}: {spread}.")
+    typer.echo()
     print_table(["Config", "Trees", *(_ACCURACIES[key] for key in shown), *costs.values()], rows)

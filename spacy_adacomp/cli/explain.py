@@ -14,6 +14,7 @@ from ..display.terminal import print_trees
 from ..display.wording import one_line
 from ..io.files import open_text
 from ..io.pipelines import load_pipeline
+from ..io.tokenising import make_doc
 from ..io.writing import refuse_to_overwrite
 from ..saving import write_files
 from ..text.words import UNDECODED
@@ -60,7 +61,7 @@ def explain(
     nlp, pipe = load_pipeline(model)
     if len(text) > nlp.max_length:
         raise ValueError(f"The text is over {nlp.max_length:,} characters. Explain a part of it.")
-    doc, prefix = nlp(text), pipe.settings.prefix
+    doc, prefix = nlp(make_doc(nlp, text)), pipe.settings.prefix
     passage = read_passage(doc, prefix)
     if not passage.sentences:
         raise ValueError("The text has no words.")

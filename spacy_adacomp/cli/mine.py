@@ -13,6 +13,7 @@ from typer import Argument, Option
 from ..analysis.mining import KINDS, Mined, kind_of, mine_phrases
 from ..display.wording import one_line
 from ..io.sources import Source
+from ..io.tokenising import make_doc
 from .environment import import_code
 from .options import Code, Delimiter, Encoding, Lines, Model, NoHeader, TextColumn
 from .reading import CORPUS_HELP, AsJson, CorpusReader
@@ -60,7 +61,8 @@ def mine(
     found = mine_phrases(reader.docs(source), threshold, reader.pipe.settings.prefix)
     found = [mined for mined in found if mined.count >= min_count]
     if tag is not None:
-        for mined, doc in zip(found, tag.pipe(mined.example for mined in found), strict=True):
+        examples = tag.pipe(make_doc(tag, mined.example) for mined in found)
+        for mined, doc in zip(found, examples, strict=True):
             span = doc.char_span(*mined.extent, alignment_mode="expand")
             mined.kind = None if span is None else kind_of(span, listed=mined.listed)
 

@@ -10,6 +10,8 @@ from spacy.util import minibatch
 
 from ..io.pipelines import load_pipeline
 from ..io.sources import Source
+from ..io.terminal import echo
+from ..io.tokenising import make_doc
 from ..parsers.given import GivenTrees
 from ..pipeline.gold import BRACKETS_KEY
 from ..training.corpus.fixed_trees import TreeFixer
@@ -60,7 +62,7 @@ class CorpusReader:
     def _tokenise(self, source: Source) -> Iterator[Doc]:
         for chunk in source.chunks():
             for note in chunk.notes:
-                typer.echo(f"Note: {note}", err=True)
+                echo(f"Note: {note}", err=True)
             for place, cells, problem in chunk.entries:
                 text = cells.get("text")
                 if problem is None and not isinstance(text, str):
@@ -69,9 +71,9 @@ class CorpusReader:
                     problem = f"the text has over {self.nlp.max_length:,} characters"
                 if problem is not None:
                     self.n_bad_rows += 1
-                    typer.echo(f"Bad row: {place}: {problem}", err=True)
+                    echo(f"Bad row: {place}: {problem}", err=True)
                 elif str(text).strip():
-                    yield self.nlp.make_doc(str(text))
+                    yield make_doc(self.nlp, str(text))
 
     def raise_for_bad_rows(self) -> None:
         if self.n_bad_rows:

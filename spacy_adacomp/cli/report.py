@@ -11,6 +11,7 @@ from ..io.annotations import OWN_KEYS, read_annotation
 from ..io.files import open_text
 from ..io.rows import Row, column_key
 from ..io.table import Column, Table
+from ..io.terminal import echo
 from ..io.writing import refuse_to_overwrite
 from ..saving import write_files
 from .options import Encoding
@@ -67,13 +68,13 @@ def report(
                 problem = file.at(row.line, error)
                 if not skip_bad_rows:
                     raise ValueError(f"{problem} (--skip-bad-rows goes on without it)") from None
-                typer.echo(f"Skipped: {problem}", err=True)
+                echo(f"Skipped: {problem}", err=True)
                 result.n_unreadable += 1
             else:
                 result.add(annotation, column and row._replace(cells=annotation).get(column))
 
     for note in file.notes:
-        typer.echo(f"Note: {note}", err=True)
+        echo(f"Note: {note}", err=True)
     left_out = result.left_out and f" Left out: {result.left_out}."
     if not (n_texts := result.overall.texts.count):
         raise ValueError(f"{file.name} has no scored texts.{left_out}")
@@ -82,7 +83,7 @@ def report(
         typer.echo(page)
     else:
         write_files({output: page})
-        typer.echo(f"Wrote {output}, on {n_texts:,} text{'s' * (n_texts > 1)}.{left_out}")
+        echo(f"Wrote {output}, on {n_texts:,} text{'s' * (n_texts > 1)}.{left_out}")
 
 
 def _tidied(row: Row) -> Row:

@@ -13,6 +13,7 @@ from typer import Argument, Option
 from ..analysis.similarity import similar_compositions
 from ..display.wording import one_line
 from ..io.sources import Source
+from ..io.tokenising import make_doc
 from ..pipeline.gold import BRACKETS_KEY
 from ..results.phrases import phrase_children
 from ..training.corpus.samples import as_one_sentence
@@ -82,7 +83,7 @@ def _read_phrase(nlp: Language, phrase: str) -> Doc:
             raise ValueError(f"{phrase!r} closes a parenthesis that it did not open.")
     if opened:
         raise ValueError(f"{phrase!r} opens a parenthesis that it does not close.")
-    doc = as_one_sentence(nlp.make_doc(text.rstrip()))
+    doc = as_one_sentence(make_doc(nlp, text.rstrip()))
     spans = (doc.char_span(start, end) for start, end in groups if start < end)
     doc.spans[BRACKETS_KEY] = [span for span in spans if span is not None]
     return doc

@@ -6,6 +6,8 @@ from rich import box
 from rich.console import Console
 from rich.table import Table
 
+from ..io.terminal import escaped
+
 #: Wider than any table, so that a narrow terminal or a pipe cuts no figure short.
 _WIDTH = 10_000
 
@@ -21,9 +23,9 @@ def print_table(
     table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False)
     for index, name in enumerate(header):
         is_text = index == 0 or (text_last and index == len(header) - 1)
-        table.add_column(name, justify="left" if is_text else "right")
+        table.add_column(escaped(name), justify="left" if is_text else "right")
     for row in rows:
-        table.add_row(*("-" if cell is None else str(cell) for cell in row))
+        table.add_row(*("-" if cell is None else escaped(cell) for cell in row))
     console = Console(width=_WIDTH, markup=False, emoji=False, highlight=False)
     console.print(table)
     console.print()

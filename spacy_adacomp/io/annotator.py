@@ -20,6 +20,7 @@ from .annotations import kept_names, list_keys
 from .arrow import own_types
 from .pipelines import load_pipeline
 from .terms import TermFinder
+from .tokenising import make_doc
 
 T = TypeVar("T")
 
@@ -117,7 +118,8 @@ class RowScorer:
 
     def _map(self, function: Callable[[Doc], T], texts: list[str]) -> list[T | ValueError]:
         try:
-            docs = self.nlp.pipe(texts, batch_size=max(len(texts), 1))
+            tokenised = (make_doc(self.nlp, text) for text in texts)
+            docs = self.nlp.pipe(tokenised, batch_size=max(len(texts), 1))
             return [function(doc) for doc, _ in zip(docs, texts, strict=True)]
         except _FATAL:
             raise
