@@ -102,6 +102,45 @@ def test_usual_labels_get_values(found, expected):
     assert label_set == (list(expected), expected)
 
 
+def rated(ratings):
+    return "text,stars\n" + "".join(f"Order {i},{r}\n" for i, r in enumerate(ratings.split()))
+
+
+@pytest.mark.parametrize(
+    ("ratings", "stray", "ends"),
+    [
+        ("5 1 5 1 3", "6", ("1", "5")),
+        ("5 1 4 3 2", "-1", ("1", "5")),
+        ("5 1 4 3 2", "0", ("1", "5")),
+        ("5 1 4 3 2 " * 20, "10 10", ("1", "5")),
+        ("0 1 2 3 4", "5", None),
+        ("0 1 0 1 0", "-1", ("0", "1")),
+        ("0 1 0 1 0", "2", ("0", "1")),
+        ("-1 0 1 0 1", "5", ("-1", "1")),
+        ("1 3 6 8 10", "-1", ("1", "10")),
+    ],
+)
+def test_a_stray_rating_does_not_move_the_scale(convert, tmp_path, ratings, stray, ends):
+    status, printed = convert(rated(f"{ratings} {stray}"))
+    assert status == 1 and "off the other ratings' scale" in printed and "--labels" in printed
+    if ends:  # of 0 to 5, either end may be the stray
+        assert f"line {len(ratings.split()) + 2}: the label '{stray.split()[0]}'" in printed
+        assert convert(rated(f"{ratings} {stray}"), "--skip-bad-rows")[0] == 0
+        values = labels(tmp_path / "out")["label_values"]
+        assert [values[end] for end in ends] == [-1, 1]
+
+
+@pytest.mark.parametrize("ratings", ["1 2 3 4 5 6 7", "1 3 5 6", "-1 1 2 3 4 5", "-1 0 1 2"])
+def test_ratings_that_fit_several_scales_need_labels(convert, ratings):
+    status, printed = convert(rated(f"{ratings} " * 3))
+    assert status == 1 and "which scale" in printed and "--labels" in printed
+
+
+@pytest.mark.parametrize("ratings", ["0 1 2 3 4 5 " * 2, "0 1 2 3 4", "1 2 3 4 " * 30 + "5"])
+def test_rare_ratings_that_are_no_strays(convert, ratings):
+    assert convert(rated(ratings))[0] == 0
+
+
 def test_other_labels_have_values_only_if_given(convert, tmp_path):
     moods = "words\tmood\nOh no.\tANGRY\nAll is well.\tcalm\nHm.\tcalm | angry\n"
     columns = "--text-column", "Words", "--label-column", "mood"

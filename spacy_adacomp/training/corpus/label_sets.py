@@ -9,6 +9,7 @@ from collections.abc import Collection
 from typing import NamedTuple
 
 from ...pipeline.gold import EITHER
+from .ratings import RatingScale, find_scale, scale_without_strays
 from .samples import LABEL_VALUES
 
 _POLAR = {"negative": -1.0, "neg": -1.0, "neutral": 0.0, "neu": 0.0, "positive": 1.0, "pos": 1.0}
@@ -79,26 +80,45 @@ def find_strays(counts: Counter[str], given: LabelSet | None) -> dict[str, str]:
     if given is not None:
         known = set(map(label_key, given.labels))
         return {label: "is not in --labels" for label in counts if label not in known}
-    strays = {label: "stands for a missing value" for label in counts if _MISSING.fullmatch(label)}
-    counts = Counter({label: n for label, n in counts.items() if label not in strays})
-    remedy = ". To keep it, list every label with --labels"
-    if 4 * sum(n for label, n in counts.items() if _is_rating(label)) >= 3 * counts.total():
-        cause = "is not a rating, as the others are" + remedy
-        return strays | {label: cause for label in counts if not _is_rating(label)}
-    if 2 * sum(counts[name] for name in _NAMES) > counts.total():
-        for label in counts.keys() - _NAMES:
-            if close := difflib.get_close_matches(label, _NAMES, 1, 0.8):
-                strays[label] = f"looks like a slip for {close[0]!r}" + remedy
-            elif counts[label] == 1:
-                strays[label] = "occurs only here" + remedy
+    missing = {label: "stands for a missing value" for label in counts if _MISSING.fullmatch(label)}
+    present = Counter({label: n for label, n in counts.items() if label not in missing})
+    slips = _strays_among_ratings(present) or _strays_among_names(present)
+    remedy = "To keep it, list every label with --labels"
+    return missing | {label: f"{cause}. {remedy}" for label, cause in slips.items()}
+
+
+def _strays_among_ratings(counts: Counter[str]) -> dict[str, str]:
+    ratings = Counter({float(label): n for label, n in counts.items() if _is_rating(label)})
+    if ratings.total() < 0.75 * counts.total():
+        return {}
+    scale = scale_without_strays(ratings)
+    strays = {}
+    for label in counts:
+        if not _is_rating(label):
+            strays[label] = "is not a rating, as the others are"
+        elif scale is not None and not scale.holds(float(label)):
+            strays[label] = f"is off the other ratings' scale, {scale}"
+    return strays
+
+
+def _strays_among_names(counts: Counter[str]) -> dict[str, str]:
+    if sum(counts[name] for name in _NAMES) <= 0.5 * counts.total():
+        return {}
+    strays = {}
+    for label in counts.keys() - _NAMES:
+        if close := difflib.get_close_matches(label, _NAMES, n=1, cutoff=0.8):
+            strays[label] = f"looks like a slip for {close[0]!r}"
+        elif counts[label] == 1:
+            strays[label] = "occurs only here"
     return strays
 
 
 def infer_labels(found: Collection[str]) -> tuple[LabelSet, str]:
     """The order and values of these labels, and a sentence on where the values came from."""
     if len(found) > _MOST_LABELS:
+        examples = [label[:30] for label in sorted(found)[:3]]
         raise ValueError(
-            f"it has {len(found)} different labels, such as {[f[:30] for f in sorted(found)[:3]]}. "
+            f"it has {len(found)} different labels, such as {examples}. "
             "Check --label-column, round scores to a few classes, or list them all with --labels."
         )
     if all(label in _NAMES for label in found):
@@ -108,9 +128,9 @@ def infer_labels(found: Collection[str]) -> tuple[LabelSet, str]:
             values = {label: _POLAR[label] for label in sorted(found)}
         origin = "The values follow from the labels' names."
     elif len(found) > 1 and all(map(_is_rating, found)):
-        low, high = _scale([float(label) for label in found])
-        values = {label: round(2 * (float(label) - low) / (high - low) - 1, 4) for label in found}
-        origin = f"The values take the labels as ratings from {low:g} (worst) to {high:g} (best)."
+        scale = _scale_of(found)
+        values = {label: scale.value(float(label)) for label in found}
+        origin = f"The values take the labels as ratings {scale}, the highest being the best."
     else:
         labels = sorted(found, key=lambda label: (_number(label) or 0, label))
         origin = "These labels have no values, so `._.sentiment` will be None."
@@ -119,11 +139,12 @@ def infer_labels(found: Collection[str]) -> tuple[LabelSet, str]:
     return LabelSet(labels, {label: values[label] for label in labels}), origin
 
 
-def _scale(ratings: list[float]) -> tuple[float, float]:
-    """Its ends. Ratings of only 3, 4 and 5 stars are still out of five."""
-    low, high = min(ratings), max(ratings)
-    if low < 0:
-        return -max(-low, high), max(-low, high)
-    if high > 5:
-        return min(low, 1), 10
-    return (min(low, 1), 5) if low > 0 and high > 3 else (low, high)
+def _scale_of(labels: Collection[str]) -> RatingScale:
+    scale = find_scale([float(label) for label in labels])
+    if scale is None:
+        ordered = sorted(labels, key=float)
+        raise ValueError(
+            f"the ratings {', '.join(ordered)} do not show which scale they are on. Give each "
+            "that is meant a value from -1 to 1, as in --labels 1=-1,2=-0.5,3=0,4=0.5,5=1."
+        )
+    return scale
