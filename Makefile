@@ -1,6 +1,12 @@
-PYTHON ?= python3
 VENV ?= .venv
-BIN := $(VENV)/bin
+ifeq ($(OS),Windows_NT)
+PYTHON ?= python
+SCRIPTS := Scripts
+else
+PYTHON ?= python3
+SCRIPTS := bin
+endif
+BIN := $(VENV)/$(SCRIPTS)
 # Installed first, so that pip can take a CPU build where one is on offer.
 TORCH ?= torch==2.13.0
 DATA ?= assets
@@ -10,11 +16,13 @@ DYNET ?= work/dynet
 ENGINE ?= --rounds 3
 SCALING ?= --rounds 1 --longest 8
 
-.PHONY: demo test bench
+.PHONY: demo test lowest bench
 
 demo: $(VENV)/.installed
 	@$(BIN)/python examples/print_tree.py
 
+# The tests read the manual and their fixtures as UTF-8, whatever the system's default.
+test: export PYTHONUTF8 = 1
 test: $(VENV)/.installed-dev
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
@@ -22,15 +30,18 @@ test: $(VENV)/.installed-dev
 	$(BIN)/lint-imports
 	$(BIN)/python -m pytest --numprocesses auto --maxprocesses 4 --dist loadfile
 
+lowest:
+	$(PYTHON) .ci/lowest.py work/lowest
+
 bench: $(VENV)/.installed-dev $(DYNET)/.installed
-	$(BIN)/python benchmarks/engine.py $(DATA)/sst/train.txt --dynet $(DYNET)/bin/python $(ENGINE)
+	$(BIN)/python benchmarks/engine.py $(DATA)/sst/train.txt --dynet $(DYNET)/$(SCRIPTS)/python $(ENGINE)
 	$(BIN)/python benchmarks/pipeline_speed.py $(DATA)/sst/train.txt
 	$(BIN)/python benchmarks/scaling.py $(DATA)/sst/test.txt $(SCALING)
 
 # DyNet needs an older NumPy than spaCy does.
 $(DYNET)/.installed:
 	$(PYTHON) -m venv $(DYNET)
-	$(DYNET)/bin/pip install --quiet dynet38 "numpy<2"
+	$(DYNET)/$(SCRIPTS)/pip install --quiet dynet38 "numpy<2"
 	touch $@
 
 $(VENV)/.installed: pyproject.toml
