@@ -11,6 +11,7 @@ from typer import Argument, Option
 
 from ..io.files import open_text
 from ..io.table import Table
+from ..io.terminal import echo
 from ..io.writing import refuse_to_overwrite
 from ..pipeline.gold import USES_KEY, gold_labels
 from ..saving import write_files
@@ -102,9 +103,9 @@ def convert(
             "--skip-bad-rows lists them and converts the rest)"
         )
     for note in file.notes:
-        typer.echo(f"Note: {note}", err=True)
+        echo(f"Note: {note}", err=True)
     for problem in corpus.problems:
-        typer.echo(f"Skipped: {problem}", err=True)
+        echo(f"Skipped: {problem}", err=True)
     if not corpus.docs:
         raise ValueError(f"{file.name} has no rows to convert.")
     if len(only := corpus.label_set.labels) == 1:
@@ -117,7 +118,7 @@ def convert(
     write_files({output_dir / name: data for name, data in contents.items()})
     _summarise(corpus, parts)
     skipped = f", and skipped {len(corpus.problems)}" if corpus.problems else ""
-    typer.echo(f"Wrote {len(corpus.docs)} texts to {output_dir}{skipped}.")
+    echo(f"Wrote {len(corpus.docs)} texts to {output_dir}{skipped}.")
 
 
 def _summarise(corpus: UserCorpus, parts: Mapping[str, list[Doc]]) -> None:
@@ -130,7 +131,7 @@ def _summarise(corpus: UserCorpus, parts: Mapping[str, list[Doc]]) -> None:
     ]
     print_table(["Label", "Value", *parts], [*rows, ["Texts", "", *map(len, parts.values())]])
     if corpus.origin:
-        typer.echo(f"{corpus.origin} To set values, pass --labels LABEL=VALUE,LABEL=VALUE.")
+        echo(f"{corpus.origin} To set values, pass --labels LABEL=VALUE,LABEL=VALUE.")
 
 
 def _gold(doc: Doc) -> list[str]:

@@ -9,6 +9,7 @@ import typer
 from typer import Argument, Option
 
 from ..io.pipelines import load_pipeline
+from ..io.terminal import echo
 from ..io.writing import refuse_to_overwrite
 from ..pipeline.gold import BRACKETS_KEY, EITHER, USES_KEY, has_gold
 from ..saving import write_files
@@ -92,10 +93,11 @@ def evaluate(
     if str(output) == "-":
         typer.echo(as_json)
         return
-    typer.echo(
+    echo(
         f"{model or 'The bundled model'} on {path}: {figures['texts']} texts, "
-        f"{figures['trees']} trees. Scores are in percent.\n"
+        f"{figures['trees']} trees. Scores are in percent."
     )
+    echo("")
     _print_figures(figures)
     if output is not None:
         write_files({output: f"{as_json}\n".encode()})

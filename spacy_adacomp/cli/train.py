@@ -10,6 +10,7 @@ from spacy.util import load_config
 from thinc.api import Config
 from typer import Argument, Option
 
+from ..io.terminal import echo
 from ..training.loop import resumable, wheels
 from .configs import corpus_paths, naming_config, parse_overrides, read_config
 from .environment import import_code, use_gpu
@@ -70,10 +71,10 @@ def train(
         overrides = corpus_paths(written, corpus_dir) | _overrides(written, context.args)
         nlp = init_nlp(read_config(path, overrides), use_gpu=gpu_id)
         best = resumable.train(nlp, output_dir, workers)
-    typer.echo(f"Saved the best pipeline to {best}")
+    echo(f"Saved the best pipeline to {best}")
     if package is not None:
         wheel = wheels.build_wheel(best, output_dir, package, package_version, code)
-        typer.echo(f"Install it with: pip install {wheel}")
+        echo(f"Install it with: pip install {wheel}")
 
 
 def _overrides(config: Config, arguments: list[str]) -> dict[str, Any]:

@@ -152,6 +152,13 @@ def test_other_labels_have_values_only_if_given(convert, tmp_path):
     assert gold(tmp_path / "out") == expected
 
 
+def test_control_characters_are_shown_as_text(convert):
+    content = "text,label\nGood,\x1b[31mred\x07\nBad,other\nHm,other\n,other\n"
+    status, printed = convert(content, "--skip-bad-rows", name="in\u202e.csv", output="o\u202e")
+    assert status == 0 and r"\x1b[31mred\x07" in printed and r"in\u202e.csv" in printed
+    assert not set(printed) & set("\x1b\x07\u202e")
+
+
 def test_the_split():
     texts = [Sample(f"Text {i}").label("rare" if i < 20 else "usual") for i in range(200)]
     texts += [Sample(f"TEXT  {i}").label("usual") for i in range(100, 150)]

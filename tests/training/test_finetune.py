@@ -15,6 +15,7 @@ import spacy
 import srsly
 from conftest import ROOT, make_nlp
 from spacy.cli.package import get_third_party_dependencies
+from spacy.language import Language
 from spacy.tokens import DocBin
 from spacy.training import Example
 
@@ -203,6 +204,24 @@ def test_mistakes_are_named_before_training(tmp_path, monkeypatch, capsys, argum
     assert adacomp("train", *arguments) != 0
     assert message in "".join(capsys.readouterr())
     assert not (tmp_path / "out").exists()
+
+
+def test_no_command_gives_the_tokeniser_a_long_run_of_marks(tmp_path, monkeypatch):
+    """It takes quadratic time on one."""
+    lengths, make_doc = [], Language.make_doc
+
+    def watched(nlp, text):
+        lengths.append(len(text))
+        return make_doc(nlp, text)
+
+    monkeypatch.setattr(Language, "make_doc", watched)
+    monkeypatch.chdir(tmp_path)
+    rows = [f"The {thing} {'!' * 300},{1 + 4 * (n % 2)}" for n, thing in enumerate(THINGS)]
+    (tmp_path / "in.csv").write_text("\n".join(["text,stars", *rows]))
+    assert adacomp("convert", "in.csv", "corpus") == 0
+    assert adacomp("train", "corpus", "out", "--training.max_epochs", 1) == 0
+    assert adacomp("evaluate", "corpus") == 0
+    assert 0 < max(lengths) < 100
 
 
 def test_the_editorials_are_cut_in_two(tmp_path):

@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 from spacy.language import Language
 from spacy.tokens import Doc, Span, SpanGroup
 
+from ...io.tokenising import make_doc
 from ...pipeline.gold import BRACKETS_KEY, EITHER, SENTIMENT_KEY, USES_KEY
 from ...text.words import unescape
 
@@ -67,7 +68,7 @@ class Sample:
 
     def to_doc(self, nlp: Language) -> Doc:
         """A reference Doc in spaCy's tokens. A bracket or label that cuts one is left out."""
-        doc = nlp.make_doc(self.text)
+        doc = make_doc(nlp, self.text)
 
         def store(key: str, spans: Sequence[Span | None], **attrs: Any) -> None:
             if kept := [span for span in spans if span is not None]:

@@ -8,6 +8,7 @@ from spacy.language import Language
 from spacy.tokens import Doc
 from spacy.training import Example
 
+from ...io.tokenising import make_doc
 from ...parsers.given import GivenTrees
 from ...pipeline.component import AdaComp
 from ...pipeline.gold import BRACKETS_KEY, gold_labels
@@ -44,7 +45,7 @@ def annotate(
     """Annotate each reference's text. With `gold_trees`, its tokens and brackets are given."""
     docs = []
     for reference in references:
-        doc = reference.copy() if gold_trees else nlp.make_doc(reference.text)
+        doc = reference.copy() if gold_trees else make_doc(nlp, reference.text)
         if gold_trees and BRACKETS_KEY not in doc.spans:
             doc.spans[BRACKETS_KEY] = []
         # A span that is asked for is composed again, which a given node does not need.

@@ -14,6 +14,7 @@ from thinc.api import Config
 from torch import nn
 
 from ...io.pipelines import load_pipeline
+from ...io.tokenising import make_doc
 from ...parsers.given import GivenTrees
 from ...pipeline.component import AdaComp
 from ...saving import write_json
@@ -98,7 +99,7 @@ def count_parameters(pipe: AdaComp) -> dict[str, int]:
 
 
 def _words_per_second(nlp: Language, references: Sequence[Doc], gold_trees: bool) -> int:
-    docs = [doc.copy() if gold_trees else nlp.make_doc(doc.text) for doc in references]
+    docs = [doc.copy() if gold_trees else make_doc(nlp, doc.text) for doc in references]
     start = time.perf_counter()
     words = sum(map(len, nlp.pipe(docs)))
     return round(words / (time.perf_counter() - start))

@@ -8,6 +8,8 @@ they were. Then it takes the weights and the optimiser's state from the checkpoi
 
 import sys
 from collections.abc import Iterator
+from copy import copy
+from functools import partial
 from itertools import chain, count
 from pathlib import Path
 from typing import Any
@@ -17,6 +19,8 @@ from spacy.schemas import ConfigSchemaTraining
 from spacy.training import loop
 from spacy.util import registry, resolve_dot_names
 
+from ...io.terminal import echo
+from ...io.tokenising import make_doc
 from ...pipeline.learning import learn
 from ...saving import replacing
 from . import model_folders
@@ -44,11 +48,13 @@ def train(nlp: Language, output: Path, workers: int = 0) -> Path:
     if config["training"]["seed"] is None:
         raise ValueError("`training.seed` must be a number, since a resumed run depends on it.")
     settings = registry.resolve(config["training"], schema=ConfigSchemaTraining)
+    # spaCy's corpus reader and its evaluation tokenise each text again.
+    nlp.make_doc = partial(make_doc, copy(nlp))  # type: ignore[method-assign]
     output.mkdir(parents=True, exist_ok=True)
     checkpoint = Checkpoint(output, nlp)
     resumed = checkpoint.step
     if resumed >= 0:
-        print(f"Resuming from step {resumed} of {checkpoint.path}")
+        echo(f"Resuming from step {resumed} of {checkpoint.path}")
     steps = _steps(nlp, settings, checkpoint, workers)
     first = next(steps)
     models = model_folders.for_run(output, is_resumed=resumed >= 0)

@@ -10,12 +10,14 @@ from spacy.language import Language
 from spacy.tokens import DocBin
 from spacy.training import Example
 
+from ...io.tokenising import make_doc
+
 Item = TypeVar("Item")
 
 
 def read_examples(nlp: Language, path: Path) -> list[Example]:
     docs = DocBin().from_disk(path).get_docs(nlp.vocab)
-    return [Example(nlp.make_doc(reference.text), reference) for reference in docs]
+    return [Example(make_doc(nlp, reference.text), reference) for reference in docs]
 
 
 class MixedCorpus:

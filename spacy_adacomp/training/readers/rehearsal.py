@@ -8,6 +8,7 @@ from spacy.language import Language
 from spacy.tokens import Doc, Span
 from spacy.training import Example
 
+from ...io.tokenising import make_doc
 from ...pipeline.component import AdaComp
 from ...pipeline.gold import BRACKETS_KEY, FIGURATIVE, LITERAL, SENTIMENT_KEY, USES_KEY, has_gold
 from ...pipeline.settings import Settings
@@ -47,7 +48,7 @@ class RehearsalCorpus:
                 f"{self.path} has no gold for {self.component!r}: no Doc has spans under "
                 f"{SENTIMENT_KEY!r}, {BRACKETS_KEY!r} or {USES_KEY!r}."
             )
-        docs = pipe.pipe(nlp.make_doc(example.text) for example in examples)
+        docs = pipe.pipe(make_doc(nlp, example.text) for example in examples)
         for example, doc in zip(examples, docs, strict=True):
             _add_brackets(example.reference, doc, pipe.settings)
             _add_verdicts(example.reference, doc, pipe.settings)
