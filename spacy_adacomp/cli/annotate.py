@@ -16,6 +16,7 @@ from typer import Argument, Option
 
 from ..io.cluster import run_on_ray
 from ..io.extras import require
+from ..io.files import COMPRESSIONS
 from ..io.formats import Format
 from ..io.job import Job, Result, Task, Worker, tasks
 from ..io.lists import read_idioms, read_terms
@@ -32,7 +33,7 @@ def annotate(
         Path,
         Argument(
             metavar="INPUT",
-            help="CSV, TSV, JSONL or lines of text, gzipped or not; Parquet; a folder of text "
+            help="CSV, TSV, JSONL or lines of text, compressed or not; Parquet; a folder of text "
             "files; or - for standard input.",
         ),
     ],
@@ -92,15 +93,16 @@ def annotate(
     source = Source(path, text_column, lines, not no_header, delimiter, encoding)
     output = None if str(output) in ("-", "/dev/stdout") else output
     format = format or (Format.of(output) if output else Format.JSONL)
-    gzipped = output is not None and output.suffix.lower() == ".gz"
-    _check_output(source, output, format, gzipped, [idioms, terms, code], model)
+    suffix = output.suffix.lower() if output else None
+    compression = suffix if suffix in COMPRESSIONS else None
+    _check_output(source, output, format, compression, [idioms, terms, code], model)
     if ray is not None:
         _check_ray(ray, source, device)
     entries, idiom_notes = read_idioms(idioms) if idioms else ([], [])
     words, term_notes = read_terms(terms) if terms else (None, [])
     for note in idiom_notes + term_notes:
         echo(f"Note: {note}", err=True)
-    job = Job(model, code, entries, words, phrases, device, format, gzipped)
+    job = Job(model, code, entries, words, phrases, device, format, compression)
     rows, bad_rows = _run(source, job, output, n_process, ray)
     if output is not None:
         echo(f"Wrote {rows} rows to {output}.", err=True)
@@ -167,12 +169,14 @@ def _check_output(
     source: Source,
     output: Path | None,
     format: Format,
-    gzipped: bool,
+    compression: str | None,
     others: list[Path | None],
     model: str | None,
 ) -> None:
-    if format.joiner and (gzipped or not is_file(output)):
-        raise ValueError(f"The {format} format needs --output FILE, whose name has no .gz.")
+    if format.joiner and (compression or not is_file(output)):
+        raise ValueError(
+            f"The {format} format needs --output FILE, and cannot be compressed further."
+        )
     if format is Format.PARQUET:
         require("pyarrow.parquet", "Parquet")
     reads_stdin = str(source.path) == "-"

@@ -12,7 +12,7 @@ from ..display.nodes import read_passage
 from ..display.rendering import to_html
 from ..display.terminal import print_trees
 from ..display.wording import one_line
-from ..io.files import open_text
+from ..io.files import LONGEST_LINE, open_text
 from ..io.pipelines import load_pipeline
 from ..io.tokenising import make_doc
 from ..io.writing import refuse_to_overwrite
@@ -54,7 +54,7 @@ def explain(
         refuse_to_overwrite(filter(None, [code]), [html])
     if text == "-":
         with open_text(text) as file:
-            text = "".join(line.text for line in file)
+            text = file.read(LONGEST_LINE)
     if UNDECODED.search(text):
         raise ValueError("The text holds a broken character. Pass it as UTF-8.")
     import_code(code)

@@ -19,8 +19,8 @@ from ..training.corpus.user_corpus import read_docs
 from ..training.evaluate.predictions import annotate
 
 CORPUS_HELP = (
-    "CSV, TSV, JSONL or lines of text, gzipped or not; Parquet; a folder of text files; a .spacy "
-    "file; or - for standard input."
+    "CSV, TSV, JSONL or lines of text, compressed or not; Parquet; a folder of text files; a "
+    ".spacy file; or - for standard input."
 )
 AsJson = Annotated[bool, typer.Option("--json", help="Print JSON lines in place of a table.")]
 _BATCH_SIZE = 256

@@ -25,7 +25,7 @@ def report(
         Path,
         Argument(
             metavar="ANNOTATIONS",
-            help="JSONL or CSV from `adacomp annotate`, gzipped or not; - for standard input.",
+            help="JSONL or CSV from `adacomp annotate`, compressed or not; - for standard input.",
         ),
     ],
     output: Annotated[

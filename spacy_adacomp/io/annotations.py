@@ -8,7 +8,6 @@ import re
 from collections.abc import Collection, Mapping
 from typing import Any
 
-from ..text.words import UNDECODED
 from .rows import Row, column_key
 
 #: The keys that hold a list of spans.
@@ -47,16 +46,14 @@ def kept_names(columns: Collection[str], text_column: str | None) -> dict[str, s
 def plain(value: Any) -> Any:
     """A value that strict JSON, UTF-8 and msgpack can all hold."""
     match value:
-        case str():
-            return UNDECODED.sub("\ufffd", value)
+        case str() | None:
+            return value
         case float():
             return value if math.isfinite(value) else None
         case int() if -(2**63) <= value < 2**64:
             return value
-        case None:
-            return None
         case dict():
-            return {plain(str(key)): plain(item) for key, item in value.items()}
+            return {str(key): plain(item) for key, item in value.items()}
         case list() | tuple():
             return [plain(item) for item in value]
         case bytes():

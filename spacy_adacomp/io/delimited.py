@@ -34,14 +34,15 @@ def _is_blank(cells: list[str]) -> bool:
 def _read_record(file: TextFile, line: Line, delimiter: str) -> Record:
     plain = line.text.rstrip("\n").split(delimiter)
     if '"' not in line.text:
-        return Record(line.number, plain)
+        return Record(line.number, plain, line.problem)
     problem = 'a quoted cell is not closed, or holds a quote that is not doubled ("")'
     for trim in False, True:
         further: list[Line] = []
         try:
             cells = _unquote(file, line, further, delimiter, trim)
             if not (delimiter == "\t" and _joins_rows(cells, [line, *further])):
-                return Record(line.number, cells)
+                problems = (each.problem for each in [line, *further] if each.problem)
+                return Record(line.number, cells, next(problems, None))
             note = (
                 f"took the quotes here and on line {further[-1].number} as text, in separate rows"
             )
@@ -53,8 +54,8 @@ def _read_record(file: TextFile, line: Line, delimiter: str) -> Record:
             if "field limit" in str(error):
                 problem = f"a quoted cell runs past the limit of {_LONGEST_CELL:,} characters"
     if delimiter == "\t" or all(cell.count('"') % 2 == 0 for cell in plain):
-        return Record(line.number, plain)
-    return Record(line.number, plain, problem)
+        return Record(line.number, plain, line.problem)
+    return Record(line.number, plain, line.problem or problem)
 
 
 def _joins_rows(cells: list[str], lines: list[Line]) -> bool:

@@ -1,17 +1,17 @@
 """Joining DocBins in constant memory, where `DocBin.merge` would hold them all."""
 
-import struct
 import zlib
 from collections import Counter
 from collections.abc import Callable, Iterator
 from typing import Any, BinaryIO
 
 import srsly
+import srsly.msgpack
 
 #: A DocBin is a zipped msgpack map. Its other values are bytes or lists, which join end to end.
 _SHARED = "version", "attrs"
-# The type bytes of msgpack's containers with 32-bit lengths.
-_BYTES, _LIST, _MAP = 0xC6, 0xDD, 0xDF
+#: Starts a long string of bytes. The library packs one only when it is whole in memory.
+_BIN_32 = b"\xc6"
 
 
 def join_docbins(chunks: Callable[[], Iterator[bytes]], stream: BinaryIO) -> None:
@@ -28,14 +28,15 @@ def _pack(parts: Callable[[], Iterator[Any]]) -> Iterator[bytes]:
         lengths.update({key: len(value) for key, value in part.items()})
     if max(lengths.values()) >= 2**32:
         raise ValueError("A .spacy file holds about 40 million tokens. Split the input.")
-    yield struct.pack(">BI", _MAP, len(first))
+    packer = srsly.msgpack.Packer(use_bin_type=True)
+    yield packer.pack_map_header(len(first))
     for key, value in first.items():
-        yield srsly.msgpack_dumps(key)
+        yield packer.pack(key)
         if key in _SHARED:
-            yield srsly.msgpack_dumps(value)
+            yield packer.pack(value)
         elif isinstance(value, bytes):
-            yield struct.pack(">BI", _BYTES, lengths[key])
+            yield _BIN_32 + lengths[key].to_bytes(4)
             yield from (part[key] for part in parts())
         else:
-            yield struct.pack(">BI", _LIST, lengths[key])
+            yield packer.pack_array_header(lengths[key])
             yield from (b"".join(map(srsly.msgpack_dumps, part[key])) for part in parts())

@@ -6,6 +6,7 @@ import io
 import json
 from collections.abc import Callable, Iterator, Sequence
 from enum import StrEnum
+from importlib import import_module
 from pathlib import Path
 from typing import Any, BinaryIO
 
@@ -13,8 +14,8 @@ from .annotations import MORE, as_string, plain, to_cell
 from .arrow import own_types
 from .docbins import join_docbins
 from .extras import require
+from .files import kind_of
 from .sources import Header
-from .table import kind_of
 
 Rows = Sequence[dict[str, Any]]
 #: Gives the encoded chunks from the first on, each time that it is called.
@@ -63,9 +64,13 @@ class Format(StrEnum):
         return text.getvalue().encode()
 
 
-def compress(data: bytes) -> bytes:
-    """Gzip's members may follow each other in one file."""
-    return gzip.compress(data, compresslevel=6, mtime=0)
+def compress(data: bytes, suffix: str | None) -> bytes:
+    """In each of these formats, compressed parts may follow each other in one file."""
+    if suffix is None:
+        return data
+    if suffix == ".gz":
+        return gzip.compress(data, compresslevel=6, mtime=0)
+    return import_module({".bz2": "bz2", ".xz": "lzma"}[suffix]).compress(data)
 
 
 def _left_over(row: dict[str, Any], columns: list[str]) -> dict[str, Any] | None:

@@ -7,9 +7,9 @@ from pathlib import Path
 from typing import Any
 
 from ..idioms.inventory import Idiom
-from ..text.words import UNDECODED
 from .files import open_text
-from .rows import Row, column_key, read_json_rows
+from .json_rows import read_json_rows
+from .rows import Row, column_key
 
 
 def read_idiom_entries(path: str | Path) -> list[dict[str, Any]]:
@@ -33,8 +33,6 @@ def as_entry(row: Row) -> dict[str, Any]:
     """Undo what an export from a spreadsheet does: every cell a string, and some of them empty."""
     if row.problem:
         raise ValueError(row.problem)
-    if UNDECODED.search(json.dumps(row.cells, ensure_ascii=False)):
-        raise ValueError("it holds a broken character. Save the file as UTF-8")
     entry = {}
     for name, cell in row.cells.items():
         key, value = column_key(name), cell.strip() if isinstance(cell, str) else cell

@@ -15,6 +15,7 @@ from .annotations import plain
 from .annotator import RowScorer
 from .formats import Format, compress
 from .sources import Chunk, Entry, Source
+from .terminal import escaped
 
 
 @dataclass(frozen=True)
@@ -28,7 +29,7 @@ class Job:
     phrases: bool
     device: str | None
     format: Format
-    gzipped: bool
+    compression: str | None  # a suffix, such as ".gz"
 
 
 class Task(NamedTuple):
@@ -93,7 +94,7 @@ class Worker:
             else:
                 rows = [self._row(*outcome) for outcome in outcomes]
                 data = self._job.format.dump(rows, header, scorer.lists, is_first=not task.number)
-        data = compress(data) if self._job.gzipped else data
+        data = compress(data, self._job.compression)
         return Result(task.digest, data, len(entries), list(filter(None, errors)), notes, position)
 
     def _with_terms(self, doc: Doc) -> Doc:
@@ -116,7 +117,7 @@ class Worker:
 
 
 def _error(entry: Entry, error: ValueError) -> str:
-    return plain(" ".join(f"{entry.place}: {entry.problem or error}".splitlines()))
+    return escaped(" ".join(f"{entry.place}: {entry.problem or error}".splitlines()))
 
 
 def _digest(*values: object) -> str:

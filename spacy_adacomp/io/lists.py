@@ -6,11 +6,11 @@ from pathlib import Path
 from typing import Any
 
 from ..idioms.inventory import Idiom
-from ..text.words import UNDECODED
-from .files import TextFile, open_text
+from .files import TextFile, kind_of, open_text
 from .idiom_entries import as_entry
-from .rows import Row, column_key, looks_like_json
-from .table import Column, Table, kind_of
+from .json_rows import is_json
+from .rows import Row, column_key
+from .table import Column, Table
 
 _IDIOM = Column("--idioms", ("idiom", "idioms"))
 _TERM = Column("--terms", ("term", "terms", "aspect", "feature", "keyword"))
@@ -23,9 +23,9 @@ def read_idioms(path: Path) -> tuple[list[dict[str, Any]], list[str]]:
     """Checked entries for `add_idioms`, and notes on the reading."""
     entries = []
     with open_text(path) as file:
-        is_json = _is_json(file)
+        is_typed = not is_json(file)
         for row in _rows(file, _IDIOM):
-            row = row if is_json else _as_typed(row, file)
+            row = _as_typed(row, file) if is_typed else row
             try:
                 entries.append(Idiom.from_entry(as_entry(row)).to_entry())
             except ValueError as error:
@@ -56,8 +56,6 @@ def read_terms(path: Path) -> tuple[list[str], list[str]]:
             term = row.get("term")
             if row.problem or not (isinstance(term, str) and re.search(r"\w", term)):
                 raise ValueError(file.at(row.line, row.problem or f"{term!r} is not a term"))
-            if UNDECODED.search(term):
-                raise ValueError(file.at(row.line, "it holds a broken character"))
             terms.append(" ".join(term.split()))
     if not terms:
         raise ValueError(f"{file.name} has no terms.")
@@ -71,23 +69,19 @@ def _rows(file: TextFile, column: Column, *, split: bool = False) -> Iterator[Ro
         split: A line of a plain list may hold several entries.
     """
     key = column.names[0]
-    if _is_json(file) or _has_header(file, column):
+    if is_json(file) or _has_header(file, column):
         table = Table(file, [column])
         name = column_key(next(iter(column.matches(table.columns)), key))
         for row in table:
             cells = {key if column_key(k) == name else k: cell for k, cell in row.cells.items()}
             yield row._replace(cells=cells)
         return
-    for number, text in file:
+    for number, text, problem in file:
         if not _COMMENT.match(text.strip()):
             text = _BULLET.sub("", text)
             for item in _SEPARATOR.split(text) if split else [text]:
                 if item := item.strip().strip(',;|[]"“”').strip():
-                    yield Row(number, {key: item})
-
-
-def _is_json(file: TextFile) -> bool:
-    return kind_of(file.name) in ("jsonl", "ndjson") or looks_like_json(file)
+                    yield Row(number, {key: item}, problem)
 
 
 def _has_header(file: TextFile, column: Column) -> bool:

@@ -8,12 +8,11 @@ from itertools import chain
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from ..text.words import UNDECODED
 from .annotations import kept_names
 from .extras import require
-from .files import TextFile, open_text
+from .files import LONGEST_LINE, TextFile, as_text, kind_of, open_text
 from .rows import Row, column_key
-from .table import BROKEN_CHARACTER, TEXT, Table, is_table, kind_of
+from .table import TEXT, Table, is_table
 
 #: A chunk is what a worker gets, and what a killed run can lose. It ends at either limit.
 CHUNK_ROWS, CHUNK_CHARACTERS = 512, 100_000
@@ -148,26 +147,29 @@ class Source:
                     yield self._lines(file, self._file_column(path) if in_folder else {})
 
     def _file_column(self, path: Path) -> dict[str, str]:
-        return {"file": path.relative_to(self.path).as_posix()}
+        return {"file": as_text(path.relative_to(self.path).as_posix())}
 
     def _whole(self, path: Path) -> _Part:
         """A file that cannot be read is a bad row of its folder."""
         cells, header = self._file_column(path), Header(["file", "text"])
         try:
             with open_text(path, self.encoding) as file:
-                text, size = "".join(line.text for line in file), file.bytes_read()
+                text, size = file.read(LONGEST_LINE), file.bytes_read()
         except (ValueError, OSError) as error:
-            cause = getattr(error, "strerror", None) or str(error).replace(str(path), "it", 1)
+            cause = getattr(error, "strerror", None) or str(error).replace(as_text(path), "it", 1)
             return _Part(header, [Entry(str(path), cells | {"text": None}, cause)], [], lambda: 0)
         return _Part(header, [_text_entry(str(path), cells, text)], file.notes, lambda: size)
 
     def _lines(self, file: TextFile, cells: dict[str, str]) -> _Part:
-        entries = (_text_entry(f"{file.name}, line {n}", cells, text) for n, text in file)
-        header = Header([*cells, "text"], has_bom=file.has_bom)
+        entries = (
+            _text_entry(f"{file.name}, line {line.number}", cells, line.text, line.problem)
+            for line in file
+        )
+        header = Header([*cells, "text"], has_bom=not file.is_plain_utf8)
         return _Part(header, entries, file.notes, file.bytes_read)
 
     def _table(self, file: TextFile, *, guessed: bool, is_open: bool) -> _Part:
-        if is_open and not file.peek(1):  # an empty shard
+        if is_open and not file.opening.strip():  # an empty shard
             return _Part(Header([]), [], [], file.bytes_read)
         column = TEXT.named(self.text_column)
         table = Table(file, [column], delimiter=self.delimiter, header=self.header)
@@ -180,7 +182,7 @@ class Source:
             file.notes.append(file.at(table.header_line, note))
         entries = (_row_entry(f"{file.name}, line {row.line}", row, name) for row in table)
         names = list(kept_names(table.keys, name).values())
-        header = Header(names, is_open or table.is_json, file.has_bom)
+        header = Header(names, is_open or table.is_json, not file.is_plain_utf8)
         return _Part(header, entries, file.notes, file.bytes_read)
 
     def _parquet(self, path: Path, stream: Any) -> _Part:
@@ -219,8 +221,9 @@ def _walk(folder: Path, kinds: tuple[str, ...] | None = None) -> Iterator[Path]:
                 yield Path(parent, name)
 
 
-def _text_entry(place: str, cells: dict[str, str], text: str) -> Entry:
-    problem = BROKEN_CHARACTER if UNDECODED.search(text) or "\0" in text else None
+def _text_entry(place: str, cells: dict[str, str], text: str, problem: str | None = None) -> Entry:
+    if "\0" in text:
+        problem = problem or "it holds a zero byte. Is --encoding needed?"
     return Entry(place, {**cells, "text": text.removesuffix("\n")}, problem)
 
 

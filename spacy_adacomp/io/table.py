@@ -4,15 +4,13 @@ import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from itertools import chain, islice
-from pathlib import PurePath
 from typing import NamedTuple
 
-from ..text.words import UNDECODED
 from .delimited import Record, read_records
 from .files import TextFile
-from .rows import Row, column_key, looks_like_json, read_json_rows
+from .json_rows import is_json, read_json_rows
+from .rows import Row, column_key, distinct_names
 
-BROKEN_CHARACTER = "it holds a broken character. Is --encoding needed?"
 _DELIMITERS = "\t,;|"
 #: The lines or rows that are read to find the header and the delimiter.
 _SAMPLE = 100
@@ -57,17 +55,12 @@ TEXT = Column(
 )
 
 
-def kind_of(name: str) -> str:
-    """A file's suffix: csv for both a.csv and A.CSV.gz."""
-    return PurePath(name.lower().removesuffix(".gz")).suffix[1:]
-
-
 def is_table(file: TextFile, column: Column) -> bool:
     """Whether a file that could be plain lines is JSON, or has a header with this column."""
-    if looks_like_json(file):
+    if is_json(file):
         return True
     try:
-        table = Table(TextFile("", [line.text for line in file.peek(_SAMPLE)]), [column])
+        table = Table(file.sample(_SAMPLE), [column])
     except ValueError:
         return False
     if len(table.columns) < 2 or not (table.header_line and column.matches(table.columns)):
@@ -100,27 +93,19 @@ class Table:
         self.header_line: int | None = None
         if delimiter is not None and (len(delimiter) != 1 or delimiter in '"\r\n '):
             raise ValueError(f"A delimiter is one character, such as ';', but got {delimiter!r}.")
-        suffix = kind_of(file.name)
-        self.is_json = not delimiter and (suffix in ("jsonl", "ndjson") or looks_like_json(file))
+        self.is_json = not delimiter and is_json(file)
         if self.is_json:
             self._rows = self._start_json()
         else:
             self._rows = self._start_delimited(expected, delimiter or _DELIMITERS, header)
 
     def __iter__(self) -> Iterator[Row]:
-        for row in self._rows:
-            texts = (cell for cell in row.cells.values() if isinstance(cell, str))
-            if row.problem is None and any(map(UNDECODED.search, texts)):
-                row = row._replace(problem=BROKEN_CHARACTER)
-            yield row
+        return self._rows
 
     @property
     def keys(self) -> list[str]:
-        """Those of a row's cells. A repeated name gets its column's number, so none is lost."""
-        return [
-            f"{name} {i + 1}" if name in self.columns[:i] else name
-            for i, name in enumerate(self.columns)
-        ]
+        """Those of a row's cells."""
+        return distinct_names(self.columns)
 
     def find(self, column: Column) -> str | None:
         """This column's name in the file. None if it is absent and not required."""
@@ -144,8 +129,7 @@ class Table:
     def _start_delimited(
         self, expected: Sequence[Column], delimiters: str, has_header: bool
     ) -> Iterator[Row]:
-        lines = [line.text for line in self.file.peek(_SAMPLE)]
-        samples = {d: list(read_records(TextFile("", lines), d)) for d in delimiters}
+        samples = {d: list(read_records(self.file.sample(_SAMPLE), d)) for d in delimiters}
         if not all(samples.values()):
             raise ValueError(f"{self.file.name} is empty.")
         delimiter, header = _find_header(samples, expected if has_header else ())

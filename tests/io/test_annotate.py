@@ -139,7 +139,11 @@ def test_every_line_of_text_has_its_row(annotate):
 
 
 def test_a_folder_of_texts(annotate):
-    files = {"b.txt": b"One.\r\n\r\nTwo.\r\n", "a.txt": b"PK\x03\x04", "sub/c.md": b"Three."}
+    files = {
+        "b.txt": b"One.\r\n\r\nTwo.\r\n",
+        "a.txt": b"PK\x03\x04\x14\0\6\0\x9d",
+        "sub/c.md": b"Three.",
+    }
     for name, data in (files | {"logo.png": b"", ".hidden.txt": b"No."}).items():
         Path("in", name).parent.mkdir(exist_ok=True)
         Path("in", name).write_bytes(data)
@@ -149,7 +153,7 @@ def test_a_folder_of_texts(annotate):
         ("b.txt", "One.\n\nTwo."),
         ("sub/c.md", "Three."),
     ]
-    assert status == 1 and "a.txt: it is an Excel" in err and "other kinds: 1" in err
+    assert status == 1 and "a.txt: it is not text" in err and "other kinds: 1" in err
     assert "part of the input" in annotate("in", None, "-o", "in/new.txt")[2]
 
 
@@ -189,7 +193,9 @@ def test_json_values_and_late_keys_reach_a_csv(annotate):
     assert last["more_columns"] == '{"late": 1}'
 
 
-@pytest.mark.parametrize("output", ["out.csv", "out.tsv", "out.csv.gz", "out.jsonl.gz"])
+@pytest.mark.parametrize(
+    "output", ["out.csv", "out.tsv", "out.csv.gz", "out.jsonl.bz2", "out.csv.xz"]
+)
 def test_each_format_reads_back_as_the_jsonl(annotate, output):
     Path("terms.txt").write_text("screen\ncafé\n")
     options = "--terms", "terms.txt", "--phrases"

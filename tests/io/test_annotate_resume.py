@@ -57,7 +57,8 @@ def is_gone(process):
 def test_a_killed_run_resumes(annotate, monkeypatch):
     """The input is a pipe that stays open, so the run cannot end before it is killed."""
     monkeypatch.setattr(sources, "CHUNK_ROWS", 512)
-    content = "id,text\n" + "".join(f"{i},{'Good' if i % 2 else 'Bad'} {i}\n" for i in range(4000))
+    lines = (f"{i:0600},{'Good' if i % 2 else 'Bad'} {i}\n" for i in range(4000))
+    content = "id,text\n" + "".join(lines)  # longer than the sample for the encoding
     command = [sys.executable, "-m", "spacy_adacomp", "annotate", "-", "-o", "out.csv"]
     journal = Path("out.csv.unfinished/journal")
     with subprocess.Popen([*command, "--n-process", "2"], stdin=subprocess.PIPE) as process:

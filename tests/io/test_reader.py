@@ -1,8 +1,11 @@
+import bz2
 import csv
 import gzip
 import io
 import json
+import lzma
 import tracemalloc
+from pathlib import Path
 
 import pytest
 from hypothesis import assume, given
@@ -38,8 +41,9 @@ SAVED = {
     "clean": CLEAN,
     **{name: CLEAN.encode(name) for name in ("utf-8-sig", "cp1252", "utf-16", "utf-32")},
     **{name: CLEAN.encode(name) for name in ("utf-16-le", "utf-16-be")},
-    "mixed encodings": CLEAN.encode().replace("’".encode(), b"\x92"),
     "gzip": gzip.compress(CLEAN.encode("utf-16"), mtime=0),
+    "bz2": bz2.compress(CLEAN.encode("cp1252")),
+    "xz": lzma.compress(JSONL.encode()),
     "crlf": CLEAN.replace("\n", "\r\n"),
     "cr": CLEAN.replace("\n", "\r"),
     "no last newline": CLEAN.strip(),
@@ -63,7 +67,39 @@ SAVED = {
 
 @pytest.mark.parametrize("form", SAVED)
 def test_files_as_people_save_them(read, form):
-    assert [cells for _, cells in read(SAVED[form])] == PAIRS
+    name = f"in.csv.{form}" if form in ("bz2", "xz") else "in.csv"
+    assert [cells for _, cells in read(SAVED[form], name)] == PAIRS
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "cp1252", "utf-16", "utf-32"])
+@pytest.mark.parametrize(
+    "text", ["café", "It’s", "£5", "€€€ ½ ™©®", "Größe Übel ÄÖÜß", "a\x1b[31mred\x07,b", "ab"]
+)
+def test_a_short_file_is_not_misjudged(tmp_path, text, encoding):
+    (tmp_path / "in").write_text(text, encoding)
+    with open_text(tmp_path / "in") as file:
+        assert file.read() == text
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16", "utf-16-be"])
+def test_the_sample_may_end_inside_a_character(tmp_path, encoding):
+    for shift in range(4):
+        text = "!" * shift + "ok 😀😀\n" * 100_000
+        (tmp_path / "in").write_text(text, encoding)
+        with open_text(tmp_path / "in") as file:
+            assert file.read() == text
+
+
+def test_a_stray_byte_garbles_no_other_row(read):
+    first, (line, problem) = read(CLEAN.encode().replace("’".encode(), b"\x92"))
+    assert first == (2, PAIRS[0]) and line == 3 and "--encoding" in problem
+
+
+def test_a_url_is_not_fetched(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    Path("in.csv.gz").write_bytes(gzip.compress(CLEAN.encode()))
+    with pytest.raises(OSError), open_text(Path("in.csv.gz").absolute().as_uri()):
+        pass
 
 
 @pytest.mark.parametrize(
@@ -136,13 +172,14 @@ def test_bad_json_rows_keep_their_places(read):
     ("content", "message"),
     [
         (" \n\n", "in.csv is empty"),
-        (b"PK\x03\x04...", "Excel workbook"),
-        (gzip.compress(CLEAN.encode(), mtime=0)[:-12], "in.csv: (unreadable|a damaged)"),
-        (CLEAN.encode("utf-16")[:-1], "unreadable"),
+        (b"PK\x03\x04\x14\0\6\0\x08\0\0\0!\0b\xee\x9dh^\1\0\0\x90\4\0\0", "Excel workbook"),
+        (gzip.compress(CLEAN.encode(), mtime=0)[:-12], "in.csv: unreadable"),
+        (CLEAN.encode("utf-16")[:-1], "damaged text, pass --encoding"),
         ("Title\nwords;label\nFine;good\n", "line 2: no column 'text' among 'words', 'label'"),
         ("review,comment,label\na,b,c\n", "'review' and 'comment' could each be.*--text-column"),
         ("text,text,label\na,b,c\n", "Rename one"),
         ('[\n{"text": "a", "label": 1},\n{"text" "b"}]', "line 3: not JSON"),
+        (b'[\n{"text": "caf\xc3\xa9"},\n{"text": "\xe9"}]', "line 3: .*--encoding"),
         ('[\n{"text": "a", "label": 1},\n', "no closing"),
     ],
 )
@@ -174,15 +211,17 @@ def test_standard_input(monkeypatch):
     ("head", "row"), [("text,label\n", '"{}",1\n'), ("", '{{"text": "{}"}}\n')]
 )
 def test_memory_does_not_grow_with_the_file(tmp_path, head, row):
-    path = tmp_path / "large"
-    path.write_text(head + row.format("word " * 200) * 5000)
-    tracemalloc.start()
-    try:
-        with open_text(path) as file:
-            assert sum(row.problem is None for row in Table(file)) == 5000
-        assert tracemalloc.get_traced_memory()[1] < path.stat().st_size / 4
-    finally:
-        tracemalloc.stop()
+    def peak(n_rows):
+        (tmp_path / "large").write_text(head + row.format("word " * 200) * n_rows)
+        tracemalloc.start()
+        try:
+            with open_text(tmp_path / "large") as file:
+                assert sum(row.problem is None for row in Table(file)) == n_rows
+            return tracemalloc.get_traced_memory()[1]
+        finally:
+            tracemalloc.stop()
+
+    assert peak(1500) + 500_000 > peak(10_000)
 
 
 @pytest.mark.parametrize(

@@ -1,9 +1,9 @@
 """The phrases and idioms that a cell of a user's table marks in its row's text."""
 
-import json
 import re
 from typing import Any, NamedTuple
 
+from ...io.json_rows import read_json_cell
 from ...io.rows import Row
 
 
@@ -18,9 +18,9 @@ def read_marks(cell: Any, text: str) -> list[Mark]:
     """Read `words=label; words=label`, or a list of `{"start", "end" | "text", "label", "id"}`."""
     if isinstance(cell, str) and re.match(r"\s*(\{|\[\s*[\[{\"\]])", cell):
         try:
-            cell = json.loads(cell)
-        except json.JSONDecodeError as error:
-            raise ValueError(f"the spans {cell[:40]!r} are not JSON: {error.msg}") from None
+            cell = read_json_cell(cell)
+        except ValueError as error:
+            raise ValueError(f"the spans {cell[:40]!r} are unreadable: {error}") from None
     elif isinstance(cell, str):
         cell = [entry for entry in cell.split(";") if entry.strip()]
     entries = [] if cell is None else cell if isinstance(cell, list) else [cell]

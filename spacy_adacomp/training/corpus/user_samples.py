@@ -9,7 +9,6 @@ from ...io.rows import Row, column_key
 from ...io.table import TEXT, Column, Table
 from ...pipeline.gold import EITHER, FIGURATIVE, LITERAL
 from ...text.closed_classes import ARTICLES
-from ...text.words import UNDECODED
 from ...trees.brackets import Tree, read_trees
 from .label_sets import label_key
 from .marked_spans import read_marks
@@ -38,7 +37,7 @@ class RowSample(NamedTuple):
 
 
 def looks_like_trees(file: TextFile) -> bool:
-    opening = "".join(line.text for line in file.peek(100)).lstrip()
+    opening = file.opening.lstrip()
     return re.match(r"\([^()\s]*\s*\(|\([^()\s]+ [^()\s]+\) *(\n\s*\(|\s*$)", opening) is not None
 
 
@@ -48,7 +47,7 @@ def is_magpie(table: Table) -> bool:
 
 def from_trees(file: TextFile, *, rename: bool) -> Iterator[RowSample]:
     """With `rename`, labels from 0 to 4 get the bundled model's names."""
-    text = "".join(line.text for line in file)
+    text = file.read()
     try:
         trees = list(read_trees(text))
     except ValueError as error:
@@ -62,7 +61,7 @@ def from_trees(file: TextFile, *, rename: bool) -> Iterator[RowSample]:
     for tree in trees:
         sample = from_tree(tree, names)
         sample.labels = [gold for gold in sample.labels if gold.label]
-        yield RowSample(tree.line, "it holds a broken character" if _broken(sample) else sample)
+        yield RowSample(tree.line, sample)
 
 
 def from_magpie_rows(table: Table) -> Iterator[RowSample]:
@@ -151,18 +150,12 @@ def _label(cell: Any) -> str:
     return EITHER.join(dict.fromkeys(filter(None, keys)))
 
 
-def _broken(sample: Sample) -> bool:
-    return UNDECODED.search(sample.text + "".join(use.idiom for use in sample.uses)) is not None
-
-
 def _row_samples(rows: Iterable[Row], to_sample: Callable[[Row], Sample]) -> Iterator[RowSample]:
     for row in rows:
         try:
             if row.problem:
                 raise ValueError(row.problem)
-            if _broken(sample := to_sample(row)):
-                raise ValueError("it holds a broken character")
-            yield RowSample(row.line, sample)
+            yield RowSample(row.line, to_sample(row))
         except ValueError as error:
             yield RowSample(row.line, str(error))
 
