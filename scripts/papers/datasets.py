@@ -12,7 +12,7 @@ from spacy.language import Language
 from spacy.tokens import Doc, Span
 
 from spacy_adacomp.pipeline.gold import BRACKETS_KEY, SENTIMENT_KEY
-from spacy_adacomp.text.words import unescape
+from spacy_adacomp.text.characters import unescape
 from spacy_adacomp.training.corpus.label_sets import LabelSet
 from spacy_adacomp.training.corpus.samples import (
     LABEL_VALUES,

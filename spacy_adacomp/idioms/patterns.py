@@ -7,7 +7,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from ..text import closed_classes as closed
-from ..text.words import normalise
+from ..text.characters import normalise
 from .inflection import IRREGULAR_VERBS, degrees, noun_forms, verb_forms
 
 MAX_PATTERN_WORDS = 30

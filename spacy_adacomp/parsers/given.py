@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from spacy.tokens import Doc, Span
 from spacy.vocab import Vocab
 
-from ..text.words import unescape
+from ..text.characters import unescape
 from ..trees.brackets import Bracket, prune, read_trees, restore_parentheses
 from .protocol import by_doc, share_out
 

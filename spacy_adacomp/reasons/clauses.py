@@ -13,8 +13,8 @@ from spacy.tokens import Doc, Span
 from ..results.doc_scores import DocScores
 from ..results.record import Record
 from ..sentiment_scale import centred
+from ..text.characters import normalise
 from ..text.closed_classes import AUXILIARIES, FUNCTION_WORDS
-from ..text.words import normalise
 from .cues import CLAUSE_BREAKS, NEGATORS, SUBJECT_STARTS
 
 #: A sentiment nearer to zero than this is no opinion.

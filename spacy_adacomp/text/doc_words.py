@@ -1,6 +1,5 @@
 """A Doc as words and sentences, aligned to it by characters."""
 
-import re
 import weakref
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterator
@@ -11,9 +10,10 @@ import numpy as np
 from numpy.typing import NDArray
 from spacy.tokens import Doc
 
+from .lines import sentence_breaks, starts_item
+from .markup import hide_markup
 from .words import MAX_WORDS, read_words
 
-_BLANK_LINE = re.compile(r"\n[^\S\n]*\n|\u2029")
 _STOPS = ".!?\u3002"
 _CLOSERS = frozenset("\"')]")
 _PAUSES = frozenset({",", ";", ":", "--", "..."})
@@ -34,7 +34,8 @@ class DocWords:
         self._doc = weakref.ref(doc)  # so that a layout can be cached under its Doc
         self.text = doc.text
         bounds = token_bounds(doc)
-        self.words, self.tokens = read_words(self.text, bounds.tolist())
+        self._visible = hide_markup(self.text)
+        self.words, self.tokens = read_words(self._visible, bounds.tolist())
         self.bounds = bounds[self.tokens]  # (words, 2)
         self.starts: list[int] = self.bounds[:, 0].tolist()
         self.ends: list[int] = self.bounds[:, 1].tolist()
@@ -81,12 +82,14 @@ class DocWords:
         return pieces
 
     def _find_starts(self) -> Iterator[int]:
-        """After a blank line, and after a stop with the quotes and emoji that trail it."""
-        for blank in _BLANK_LINE.finditer(self.text):
-            yield bisect_left(self.starts, blank.start())
+        """After a line that ends one, and after a stop with the quotes and emoji that trail it."""
+        line_starts = {0} | {bisect_left(self.starts, at) for at in sentence_breaks(self._visible)}
+        yield from line_starts
         words = self.words
         for stop in [i for i, word in enumerate(words) if word[0] in _STOPS]:
             if words[stop].strip(_STOPS):
+                continue
+            if stop - 1 in line_starts and starts_item(self._visible, self.starts[stop - 1]):
                 continue
             after = stop + 1
             while after < len(words) and self._trails(after):

@@ -1,13 +1,17 @@
 """The words that the model sees. A change here means training again."""
 
-import html
 import re
-import threading
-import unicodedata
-from functools import cache, lru_cache
+from bisect import bisect_left, bisect_right
+from collections.abc import Iterator, Sequence
+from functools import lru_cache
+from itertools import accumulate
 from typing import NamedTuple
 
-from spacy.lang.en import English
+from .characters import EMOJI, normalise, unescape
+from .hashtags import HASHTAG
+from .markup import HIDDEN
+from .splitting import CLITIC, UNSPACED, UNSPACED_BRACKET, spell, split_words
+from .stars import spell_ratings
 
 #: Bytes that could not be decoded are left in the text as lone surrogates.
 UNDECODED = re.compile("[\ud800-\udfff]")
@@ -15,106 +19,106 @@ UNDECODED = re.compile("[\ud800-\udfff]")
 #: The most words in one tree. Decoding is cubic in their number.
 MAX_WORDS = 128
 
-_HIDDEN = "\0"
-#: Tags, comments, the braces of placeholders, and a treebank's escapes.
-_MARKUP = re.compile(
-    r"</?[A-Za-z][\w:-]*(?:\s[^<>]{0,300})?/?>|<!(?:--|(?i:doctype))[^<>]{0,300}>|[{}]|\\(?=[/*])"
-)
-_ENTITY = re.compile(r"&(?:#[0-9]{1,7}|#[xX][0-9A-Fa-f]{1,6}|[A-Za-z][A-Za-z0-9]{1,30});")
-#: spaCy keeps these whole after their host, and cuts off the apostrophe where they stand alone.
-_CLITIC = re.compile(r"'(?:ve|m|em)(?![\w'])", re.IGNORECASE)
+#: Where the Doc's tokens may differ from those of the plain spelling.
+_IRREGULAR = re.compile(f"[{HIDDEN}{EMOJI}]+")
+#: Emoji that a zero-width joiner draws as one with the first, which carries the meaning.
+_JOINED_EMOJI = re.compile(f"\u200d[{EMOJI}]")
+#: spaCy leaves one whole after a hyphen, a slash or a dash.
+_CONTRACTION = re.compile(r"[a-z]+'(?:t|m|d|ll|re|ve)", re.IGNORECASE)
+#: A cut between two letters, or in a script without spaces, is the tokeniser's own knowledge.
+_TRUSTED_CUT = re.compile(r"[^\W\d_]{2}|[\u0e00-\u0eff\u2e80-\ud7ff]")
 _CLITIC_ENDS = frozenset({"ve", "m", "em", "VE", "M", "EM"})
-_QUOTES = str.maketrans(
-    dict.fromkeys("\u2018\u2019\u201a\u201b\u2032\u02bc`\u00b4", "'")
-    | dict.fromkeys("\u201c\u201d\u201e\u201f\u00ab\u00bb", '"')
-    | dict.fromkeys("\u2010\u2011", "-")
-)
-_TREEBANK = {"-LRB-": "(", "-RRB-": ")", "-LSB-": "[", "-RSB-": "]", "-LCB-": "{", "-RCB-": "}"}
-_SPELLINGS = _TREEBANK | {"''": '"', "\u2014": "--", "\u2013": "--", "---": "--"}
-#: Variation selectors and skin tones, which only modify an emoji.
-_MODIFIERS = re.compile("[\ufe00-\ufe0f\U0001f3fb-\U0001f3ff]")
-_LONGEST_SPLIT = 2000  # characters; a longer token is one word
-_lock = threading.Lock()
+
+Bounds = Sequence[Sequence[int]]
 
 
 class Words(NamedTuple):
-    """A token has no word if it is blank or markup, and several if it was merged."""
+    """A token has no word if it is blank or markup, and several if it lacks spaces."""
 
     forms: list[str]
-    tokens: list[int]  # the token that each word is in
+    tokens: list[int]  # the token that each word starts in
 
 
-def unescape(word: str) -> str:
-    """Undo a treebank's spelling of brackets, slashes and stars."""
-    return _TREEBANK.get(word) or word.replace("\\/", "/").replace("\\*", "*")
-
-
-def normalise(text: str) -> str:
-    """NFKC, with plain quotes and without invisible characters."""
-    if text.isascii() and text.isalnum():
-        return text
-    text = _MODIFIERS.sub("", text.translate(_QUOTES))
-    if not text.isprintable():
-        text = "".join(
-            " " if c.isspace() else c
-            for c in text
-            if c.isspace() or unicodedata.category(c) not in ("Cc", "Cf", "Cs")
-        )
-    # In parts, since a run of combining marks takes quadratic time.
-    parts = (text[at : at + _LONGEST_SPLIT] for at in range(0, len(text), _LONGEST_SPLIT))
-    return "".join([unicodedata.normalize("NFKC", part) for part in parts])
-
-
-@cache
-def _english() -> English:
-    return English()
-
-
-def _split(text: str) -> tuple[str, ...]:
-    clean = normalise(unescape(text)).strip()
-    pieces = [clean] if clean else []
-    # What was hidden, respelled or merged may have kept the tokeniser from splitting here.
-    changed = clean != text or " " in clean
-    is_word = clean.isalpha() or _CLITIC.fullmatch(clean)
-    if changed and not is_word and 1 < len(clean) <= _LONGEST_SPLIT:
-        with _lock, _english().memory_zone():
-            pieces = [token.text for token in _english().tokenizer(clean) if not token.is_space]
-        pieces = pieces if len(pieces) <= MAX_WORDS else [clean]
-    return tuple(_SPELLINGS.get(piece, piece) for piece in pieces if piece not in ("{", "}"))
-
-
-_split_cached = lru_cache(maxsize=1 << 14)(_split)
-
-
-def _decode(entity: re.Match[str]) -> str:
-    character = html.unescape(entity[0])
-    return character.ljust(len(entity[0]), _HIDDEN) if len(character) == 1 else entity[0]
-
-
-def _hide_markup(text: str) -> str:
-    """Every character keeps its offset."""
-    text = _MARKUP.sub(lambda match: _HIDDEN * len(match[0]), text).replace("``", '"' + _HIDDEN)
-    return _ENTITY.sub(_decode, text)
-
-
-def _ends_clitic(words: Words, with_neighbours: str) -> bool:
-    return words.forms[-1:] == ["'"] and bool(_CLITIC.match(normalise(with_neighbours)))
-
-
-def read_words(text: str, bounds: list[list[int]]) -> Words:
-    """The words of a text, given each token's character offsets."""
-    text = _hide_markup(text)
+def read_words(text: str, bounds: Bounds) -> Words:
+    """The words of a text whose markup is hidden, given each token's character offsets."""
+    text = _JOINED_EMOJI.sub(HIDDEN * 2, text)
+    respelled = _respell_runs(text, bounds)
     words = Words([], [])
     for index, (start, end) in enumerate(bounds):
         token = text[start:end]
-        if token.isascii() and token.isalnum():
+        if index in respelled:
+            forms = respelled[index]
+        elif token.isascii() and token.isalnum():
             if token in _CLITIC_ENDS and _ends_clitic(words, text[start - 1 : end + 1]):
                 del words.forms[-1], words.tokens[-1]  # "I 've", as a treebank spells it
                 token = "'" + token
             words.forms.append(token)
             words.tokens.append(index)
+            continue
         else:
-            for form in (_split_cached if len(token) < 64 else _split)(token):
-                words.forms.append(form)
-                words.tokens.append(index)
+            forms = _read_token_cached(token) if len(token) < 64 else read_token(token)
+        if len(forms) > MAX_WORDS:  # no sentence can end inside a token
+            forms = [" ".join(forms)]
+        for form in forms:
+            words.forms.append(form)
+            words.tokens.append(index)
     return words
+
+
+def read_token(token: str) -> list[str]:
+    """A token's words, whatever its neighbours are."""
+    clean = normalise(unescape(token)).strip()
+    if clean in ("", "{", "}"):
+        return []
+    # What was respelled or merged may have kept the tokeniser from splitting here.
+    changed = clean != token or " " in clean
+    if (changed and not clean.isalpha()) or _CONTRACTION.fullmatch(clean):
+        return [word for _, word in split_words(clean)]
+    return [spell(clean)]
+
+
+_read_token_cached = lru_cache(maxsize=1 << 14)(read_token)
+
+
+def _ends_clitic(words: Words, with_neighbours: str) -> bool:
+    return words.forms[-1:] == ["'"] and bool(CLITIC.match(normalise(with_neighbours)))
+
+
+def _respell_runs(text: str, bounds: Bounds) -> dict[int, list[str]]:
+    """The words of each token in a run, between spaces, that is not spelled plainly.
+
+    Such a run is put together again and split afresh, since its tokens cannot be trusted.
+    """
+    ratings = spell_ratings(text)
+    offsets = list(ratings)
+    for pattern in _IRREGULAR, UNSPACED, UNSPACED_BRACKET, HASHTAG:
+        for match in pattern.finditer(text):
+            offsets += match.start(), match.end() - 1
+    if not offsets:
+        return {}
+    characters = list(text)
+    for offset, spelling in ratings.items():
+        characters[offset] = spelling
+    words: dict[int, list[str]] = {}
+    for run in _runs_at(sorted(offsets), bounds):
+        pieces = []
+        for index in run:
+            start, end = bounds[index]
+            piece = normalise(unescape("".join(characters[start:end])))
+            is_cut = index > run.start and _TRUSTED_CUT.search(text, start - 1, start + 1)
+            pieces.append(" " + piece if is_cut else piece)
+            words[index] = []
+        ends = list(accumulate(map(len, pieces)))
+        for offset, word in split_words("".join(pieces)):
+            words[run[bisect_right(ends, offset)]].append(word)
+    return words
+
+
+def _runs_at(offsets: list[int], bounds: Bounds) -> Iterator[range]:
+    """The runs of tokens, with no space between them, that hold any of these sorted offsets."""
+    first = 0
+    for index, (_, end) in enumerate(bounds):
+        if index + 1 == len(bounds) or bounds[index + 1][0] > end:
+            if bisect_left(offsets, bounds[first][0]) < bisect_left(offsets, end):
+                yield range(first, index + 1)
+            first = index + 1

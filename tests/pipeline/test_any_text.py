@@ -16,7 +16,8 @@ from spacy.training import Example
 from spacy_adacomp import Annotator, to_dict
 from spacy_adacomp.nn.network import TreeNetwork
 from spacy_adacomp.pipeline.inputs import BATCH_WORDS
-from spacy_adacomp.text.words import MAX_WORDS, normalise
+from spacy_adacomp.text.characters import normalise
+from spacy_adacomp.text.words import MAX_WORDS
 from spacy_adacomp.training.corpus.samples import Sample
 
 REVIEW = (

@@ -9,7 +9,7 @@ from spacy.tokens import Doc, Span, SpanGroup
 
 from ...io.tokenising import make_doc
 from ...pipeline.gold import BRACKETS_KEY, EITHER, SENTIMENT_KEY, USES_KEY
-from ...text.words import unescape
+from ...text.characters import unescape
 
 PARTS = ("train", "dev", "test")
 

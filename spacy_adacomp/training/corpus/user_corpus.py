@@ -15,8 +15,8 @@ from spacy.vocab import Vocab
 
 from ...io.files import TextFile
 from ...pipeline.gold import EITHER, SENTIMENT_KEY, USES_KEY
+from ...text.characters import normalise
 from ...text.doc_words import DocWords
-from ...text.words import normalise
 from .label_sets import LabelSet, find_strays, infer_labels, label_key
 from .samples import PARTS, Labelled, Sample
 from .user_samples import RowSample
