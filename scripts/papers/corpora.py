@@ -55,7 +55,7 @@ def _build(name: str, data: Path) -> tuple[dict[str, Parts], LabelSet, str]:
     docs, fix_trees = read(nlp, data), TreeFixer()
     fix_trees(docs)
     if name in IDIOMENT:
-        corpora = {own: datasets.split(docs, len(IDIOMENT), i) for i, own in enumerate(IDIOMENT)}
+        corpora = {fold: datasets.split(docs, len(IDIOMENT), i) for i, fold in enumerate(IDIOMENT)}
     else:  # the last tenth has the size of the paper's test set
         corpora = {name: datasets.split(docs, 10, -1)}
     return corpora, labels, fix_trees.fingerprint

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from fnmatch import fnmatchcase
+from itertools import chain
 from typing import Any, NamedTuple
 
 from .corpora import IDIOMENT
@@ -145,7 +146,7 @@ def select(paper: str, patterns: Sequence[str] = ()) -> list[PaperRun]:
     """The runs of a paper, or of "all", that match any pattern. They keep their order."""
     if paper != "all" and paper not in PAPERS:
         raise ValueError(f"Expected {', '.join(PAPERS)} or all, but got {paper!r}.")
-    runs = [run for name, own in PAPERS.items() if paper in (name, "all") for run in own]
+    runs = list(chain(*PAPERS.values())) if paper == "all" else PAPERS[paper]
     for pattern in patterns:
         if not any(_matches(run, pattern) for run in runs):
             raise ValueError(f"No run of {paper} matches {pattern!r}. `list {paper}` names them.")

@@ -108,9 +108,10 @@ def convert(
         echo(f"Skipped: {problem}", err=True)
     if not corpus.docs:
         raise ValueError(f"{file.name} has no rows to convert.")
-    if len(only := corpus.label_set.labels) == 1:
+    if len(corpus.label_set.labels) == 1:
+        (only,) = corpus.label_set.labels
         raise ValueError(
-            f"{file.name}: every label is {only[0]!r}. Check --label-column, or list the other "
+            f"{file.name}: every label is {only!r}. Check --label-column, or list the other "
             "labels too with --labels."
         )
     parts = user_corpus.split(corpus.docs, dev, test, seed)
@@ -124,12 +125,13 @@ def convert(
 def _summarise(corpus: UserCorpus, parts: Mapping[str, list[Doc]]) -> None:
     values = corpus.label_set.label_values or {}
     counts = [Counter(name for doc in docs for name in _gold(doc)) for docs in parts.values()]
-    names = dict.fromkeys([*corpus.label_set.labels, *sorted(set().union(*counts))])
-    rows = [
-        [name, f"{values[name]:g}" if name in values else "", *(count[name] for count in counts)]
-        for name in names
-    ]
-    print_table(["Label", "Value", *parts], [*rows, ["Texts", "", *map(len, parts.values())]])
+    found = sorted(set().union(*counts))
+    rows: list[list[object]] = []
+    for name in dict.fromkeys([*corpus.label_set.labels, *found]):
+        value = f"{values[name]:g}" if name in values else ""
+        rows.append([name, value, *(count[name] for count in counts)])
+    rows.append(["Texts", "", *map(len, parts.values())])
+    print_table(["Label", "Value", *parts], rows)
     if corpus.origin:
         echo(f"{corpus.origin} To set values, pass --labels LABEL=VALUE,LABEL=VALUE.")
 

@@ -1,7 +1,7 @@
 """`adacomp evaluate`."""
 
 import json
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Annotated
 
@@ -69,10 +69,8 @@ def evaluate(
     adacomp evaluate corpus --model model/model-best --output scores.json
     """
     path = corpus / "test.spacy" if corpus.is_dir() else corpus
-    beside = [path.with_name(name) for name in user_corpus.FILES]
     if output is not None:
-        saved = [f for part in _PIPELINE_FILES for f in Path(model).glob(part)] if model else []
-        refuse_to_overwrite([path, *beside, *saved, *filter(None, [code])], [output])
+        refuse_to_overwrite(_inputs(path, model, code), [output])
     import_code(code)
     use_gpu(gpu_id)
     nlp, pipe = load_pipeline(model)
@@ -83,7 +81,8 @@ def evaluate(
     if gold_trees and not any(doc.spans.get(BRACKETS_KEY) for doc in references):
         raise ValueError(f"{path} has no trees, so leave out --gold-trees.")
 
-    usual, train = None, path.with_name("train.spacy")
+    usual = None
+    train = path.with_name("train.spacy")
     if train != path and train.exists() and any(doc.spans.get(USES_KEY) for doc in references):
         usual = usual_senses(train)
     declared = user_corpus.read_labels(path.with_name(user_corpus.LABELS_FILE))
@@ -103,6 +102,16 @@ def evaluate(
         write_files({output: f"{as_json}\n".encode()})
 
 
+def _inputs(corpus: Path, model: str | None, code: Path | None) -> Iterator[Path]:
+    yield corpus
+    yield from map(corpus.with_name, user_corpus.FILES)
+    if model is not None:
+        for pattern in _PIPELINE_FILES:
+            yield from Path(model).glob(pattern)
+    if code is not None:
+        yield code
+
+
 def _print_figures(figures: Figures) -> None:
     if figures["label_map"]:
         print_table(["Model's label", "Counts as"], figures["label_map"].items())
@@ -116,14 +125,17 @@ def _print_figures(figures: Figures) -> None:
         _print_groups("Negation", negation)
         for key, name in levels.items():
             if matrix := sentiment["confusion"][key]:
-                rows = [
-                    [gold.replace(EITHER, " or "), *row.values()] for gold, row in matrix.items()
-                ]
-                print_table([f"{name}: gold \\ predicted", *next(iter(matrix.values()))], rows)
+                _print_confusion(name, matrix)
     if figures["bracket_f"] is not None:
         print_table(["Trees", ""], [["Bracket F1", figures["bracket_f"]]])
     if idioms := figures["idioms"]:
         print_table(["Idioms", ""], [[name, idioms[key]] for key, name in _IDIOMS.items()])
+
+
+def _print_confusion(title: str, matrix: Mapping[str, Mapping[str, int]]) -> None:
+    predicted = next(iter(matrix.values()))
+    rows = [[gold.replace(EITHER, " or "), *row.values()] for gold, row in matrix.items()]
+    print_table([f"{title}: gold \\ predicted", *predicted], rows)
 
 
 def _print_groups(title: str, groups: Mapping[str, Figures]) -> None:

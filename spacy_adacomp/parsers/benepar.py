@@ -39,23 +39,25 @@ class BeneparParser:
 
     def __call__(self, sentences: Sequence[Span]) -> list[list[Span]]:
         parses: list[list[Span]] = []
-        unparsed: dict[int, _Input] = {}
-        for doc, own in by_doc(sentences):
+        unparsed: dict[int, _BeneparSentence] = {}
+        for doc, doc_sentences in by_doc(sentences):
             if (constituents := _from_pipe(doc)) is not None:
-                parses += share_out(constituents, own)
+                parses += share_out(constituents, doc_sentences)
             else:
-                layout = DocWords(doc)
-                unparsed |= {i: _Input(layout, span) for i, span in enumerate(own, len(parses))}
-                parses += [[] for _ in own]
+                doc_words = DocWords(doc)
+                for sentence in doc_sentences:
+                    unparsed[len(parses)] = _BeneparSentence(doc_words, sentence)
+                    parses.append([])
         if unparsed:
             with _lock:
                 if self._loaded is None:
                     self._loaded = benepar_model.load(self.model, self.device)
-                for index, spans in zip(unparsed, self._parse([*unparsed.values()]), strict=True):
-                    parses[index] = spans
+                parsed = self._parse(list(unparsed.values()))
+            for index, spans in zip(unparsed, parsed, strict=True):
+                parses[index] = spans
         return parses
 
-    def _parse(self, inputs: list["_Input"]) -> list[list[Span]]:
+    def _parse(self, inputs: list["_BeneparSentence"]) -> list[list[Span]]:
         """One bad sentence fails its whole batch, so a batch that fails is halved."""
         try:
             trees = benepar_model.parse(self._loaded, inputs)
@@ -66,7 +68,7 @@ class BeneparParser:
             return [[]]
         return [list(one.spans(tree)) for one, tree in zip(inputs, trees, strict=True)]
 
-    def _warn(self, sentence: "_Input", error: Exception) -> None:
+    def _warn(self, sentence: "_BeneparSentence", error: Exception) -> None:
         if not self._has_warned:
             warnings.warn(
                 f"benepar cannot parse {' '.join(sentence.words)[:60]!r}: {error!r}. The built-in "
@@ -79,17 +81,17 @@ class BeneparParser:
         return type(self), (self.model, self.device)
 
 
-class _Input:
+class _BeneparSentence:
     """A sentence as benepar reads it: our words, since blank and invisible tokens crash it."""
 
     tree = None  # no gold
 
-    def __init__(self, layout: DocWords, sentence: Span) -> None:
-        start, end = layout.between(sentence.start_char, sentence.end_char)
-        self.words = layout.words[start:end]
-        joined = (layout.ends[i] == layout.starts[i + 1] for i in range(start, end - 1))
+    def __init__(self, doc_words: DocWords, sentence: Span) -> None:
+        start, end = doc_words.between(sentence.start_char, sentence.end_char)
+        self.words = doc_words.words[start:end]
+        joined = (doc_words.ends[i] == doc_words.starts[i + 1] for i in range(start, end - 1))
         self.space_after = [*(not touches for touches in joined), False]
-        self._doc, self._tokens = sentence.doc, layout.tokens[start:end]
+        self._doc, self._tokens = sentence.doc, doc_words.tokens[start:end]
 
     def spans(self, brackets: list[Bracket]) -> Iterator[Span]:
         """A bracket that cuts a token of several words has no Span."""

@@ -41,7 +41,10 @@ class DependencyParser:
                     "none. Put adacomp after a parser, such as en_core_web_sm's. In training, "
                     "also list that parser in [training.annotating_components]."
                 )
-        return [[Span(s.doc, a, b, label or "") for a, b, label in _brackets(s)] for s in sentences]
+        return [
+            [Span(sentence.doc, start, end, label or "") for start, end, label in brackets]
+            for sentence, brackets in zip(sentences, map(_brackets, sentences), strict=True)
+        ]
 
 
 def _brackets(sentence: Span) -> Iterator[Bracket]:
@@ -53,8 +56,8 @@ def _brackets(sentence: Span) -> Iterator[Bracket]:
         rights = [child for child in head.rights if child.i < end and not child.is_space]
         kind = _CATEGORIES.get(head.pos_)
         if kind == "VP":  # a verb takes what follows it one dependent at a time
-            own = takewhile(lambda child: child.dep_ not in _ENDS_VERB_PHRASE, rights)
-            ends = [reaches[child.i][1] for child in own]
+            taken = takewhile(lambda child: child.dep_ not in _ENDS_VERB_PHRASE, rights)
+            ends = [reaches[child.i][1] for child in taken]
             yield from (Bracket(head.i, at, "VP" if at == ends[-1] else "") for at in ends)
         elif kind == "NP" and rights and rights[0].dep_ in _NOUN_POSTMODIFIERS:
             yield Bracket(start, head.i + 1, "NP")

@@ -23,11 +23,10 @@ class GivenTrees:
         self.spans_key = spans_key
 
     def __call__(self, sentences: Sequence[Span]) -> list[list[Span]]:
-        return [
-            brackets
-            for doc, own in by_doc(sentences)
-            for brackets in share_out(self._brackets(doc), own)
-        ]
+        parses = []
+        for doc, doc_sentences in by_doc(sentences):
+            parses += share_out(self._brackets(doc), doc_sentences)
+        return parses
 
     def _brackets(self, doc: Doc) -> Iterator[Span]:
         if self.spans_key not in doc.spans:

@@ -90,14 +90,19 @@ class Sample:
 
 def detokenize(tokens: Sequence[str]) -> tuple[str, list[tuple[int, int]]]:
     """Ordinary text from treebank-style tokens, and each token's characters in it."""
-    text, bounds, glue, in_quote = "", [], True, False
+    text = ""
+    bounds = []
+    glue = True  # the last token takes no space after it
+    in_quote = False
     for index, token in enumerate(tokens):
-        token, before = unescape(token), tokens[index - 1] if index else ""
+        token = unescape(token)
+        before = tokens[index - 1] if index else ""
         after = tokens[index + 1] if index + 1 < len(tokens) else ""
         joins_left = token.lower().replace("\u2019", "'") in _JOINS_LEFT or token in _JOINS_LEFT
         joins_right = token in _JOINS_RIGHT
         if token == '"':
-            joins_left, joins_right, in_quote = in_quote, not in_quote, not in_quote
+            joins_left, joins_right = in_quote, not in_quote
+            in_quote = not in_quote
         elif token == "'":
             joins_left = True
         elif token == "-" and before.isalpha() and after.isalpha():
@@ -107,7 +112,8 @@ def detokenize(tokens: Sequence[str]) -> tuple[str, list[tuple[int, int]]]:
         text += "" if glue or joins_left else " "
         word = _QUOTES.get(token, token).replace("\u00a0", " ")
         bounds.append((len(text), len(text) + len(word)))
-        text, glue = text + word, joins_right
+        text += word
+        glue = joins_right
     return text, bounds
 
 

@@ -36,44 +36,55 @@ class UserCorpus(NamedTuple):
 
 def build(file: TextFile, rows: Iterable[RowSample], given: LabelSet | None) -> UserCorpus:
     """Turn each row into a reference Doc, or into a problem."""
-    samples, problems = [], []
+    samples = []
+    problems = []
     for line, sample in rows:
         if isinstance(sample, str):
             problems.append((line, sample))
         else:
             samples.append((line, sample))
-    strays = find_strays(Counter(key for _, sample in samples for key in _keys(sample)), given)
+    counts = Counter(key for _, sample in samples for key in _keys(sample))
+    strays = find_strays(counts, given)
     spellings = {label_key(label): label for label in given.labels} if given else {}
 
-    nlp, docs, found, lost = spacy.blank("en"), [], set(), 0
+    nlp = spacy.blank("en")
+    docs = []
+    found = set()
+    n_lost = 0
     for line, sample in samples:
         try:
-            if stray := next((key for key in _keys(sample) if key in strays), None):
-                raise ValueError(f"the label {stray[:40]!r} {strays[stray]}")
-            sample.labels = [
-                Labelled(
-                    start, end, EITHER.join(spellings.get(k, k) for k in keys.split(EITHER)), weight
-                )
-                for start, end, keys, weight in sample.labels
-            ]
-            docs.append(_checked_doc(nlp, sample))
-            found.update(_keys(sample))
-            lost += len(sample.labels) - len(docs[-1].spans.get(SENTIMENT_KEY, ()))
+            sample.labels = [_respell(gold, spellings, strays) for gold in sample.labels]
+            doc = _checked_doc(nlp, sample)
         except ValueError as error:
             problems.append((line, str(error)))
-    if lost:
-        file.notes.append(f"{file.name}: left out {lost} nodes that cut one of spaCy's tokens")
-    try:
-        label_set, origin = (given, "") if given else infer_labels(found)
-    except ValueError as error:
-        raise ValueError(f"{file.name}: {error}") from None
-    if not label_set.labels:
-        label_set, origin = LabelSet([], None), ""
+            continue
+        docs.append(doc)
+        found.update(_keys(sample))
+        n_lost += len(sample.labels) - len(doc.spans.get(SENTIMENT_KEY, ()))
+    if n_lost:
+        file.notes.append(f"{file.name}: left out {n_lost} nodes that cut one of spaCy's tokens")
+
+    if given or not found:
+        label_set, origin = given or LabelSet([], None), ""
+    else:
+        try:
+            label_set, origin = infer_labels(found)
+        except ValueError as error:
+            raise ValueError(f"{file.name}: {error}") from None
     return UserCorpus(docs, label_set, origin, [file.at(*problem) for problem in sorted(problems)])
 
 
+def _respell(gold: Labelled, spellings: Mapping[str, str], strays: Mapping[str, str]) -> Labelled:
+    """With the label as `--labels` spells it. A stray label is an error."""
+    keys = gold.label.split(EITHER)
+    for key in keys:
+        if key in strays:
+            raise ValueError(f"the label {key[:40]!r} {strays[key]}")
+    return gold._replace(label=EITHER.join(spellings.get(key, key) for key in keys))
+
+
 def _keys(sample: Sample) -> list[str]:
-    return [key for gold in sample.labels for key in gold[2].split(EITHER)]
+    return [key for gold in sample.labels for key in gold.label.split(EITHER)]
 
 
 def _checked_doc(nlp: Language, sample: Sample) -> Doc:
@@ -81,17 +92,17 @@ def _checked_doc(nlp: Language, sample: Sample) -> Doc:
     if len(sample.text) > nlp.max_length:
         raise ValueError(f"the text has over {nlp.max_length:,} characters")
     doc = sample.to_doc(nlp)
-    layout = DocWords(doc)
-    if not layout.words:
+    doc_words = DocWords(doc)
+    if not doc_words.words:
         raise ValueError("the text has no words")
     for start, end, _, _ in () if sample.brackets else sample.labels:
-        if doc.char_span(start, end) is None or layout.exactly(start, end) is None:
+        if doc.char_span(start, end) is None or doc_words.exactly(start, end) is None:
             raise ValueError(f"the phrase {sample.text[start:end]!r} is not made of whole words")
     if len(doc.spans.get(USES_KEY, ())) < len(sample.uses):
         raise ValueError("an idiom's span holds no word")
     for use in doc.spans.get(USES_KEY, ()):
-        start, end = layout.between(use.start_char, use.end_char)
-        if end - start < 2 or any(start < first < end for first, _ in layout.sentences):
+        start, end = doc_words.between(use.start_char, use.end_char)
+        if end - start < 2 or any(start < first < end for first, _ in doc_words.sentences):
             raise ValueError(f"the idiom {use.text!r} is not two or more words of one sentence")
     return doc
 
@@ -108,7 +119,8 @@ def split(docs: list[Doc], dev: float, test: float, seed: int) -> dict[str, list
     sizes = _sizes(len(copies), dev, test)
     chosen: dict[str, list[bytes]] = {part: [] for part in PARTS}
     # Dealt in order of label, each text goes to the part that is furthest behind.
-    for key in sorted(copies, key=lambda key: (min(map(_text_label, copies[key])), key)):
+    labels = {key: min(map(_text_label, group)) for key, group in copies.items()}
+    for key in sorted(copies, key=lambda key: (labels[key], key)):
         behind = min(sizes, key=lambda part: (len(chosen[part]) + _TURNS[part]) / sizes[part])
         chosen[behind].append(key)
     return {part: [doc for key in sorted(chosen[part]) for doc in copies[key]] for part in PARTS}
@@ -126,7 +138,10 @@ def _sizes(n_texts: int, dev: float, test: float) -> dict[str, int]:
 
 
 def _text_label(doc: Doc) -> str:
-    return next((s.label_ for s in doc.spans.get(SENTIMENT_KEY, ()) if len(s) == len(doc)), "")
+    for span in doc.spans.get(SENTIMENT_KEY, ()):
+        if len(span) == len(doc):
+            return span.label_
+    return ""
 
 
 def serialise(parts: Mapping[str, list[Doc]], label_set: LabelSet) -> dict[str, bytes]:

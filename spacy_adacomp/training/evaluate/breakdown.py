@@ -5,7 +5,8 @@ from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 
 from spacy.language import Language
-from spacy.tokens import Doc, DocBin
+from spacy.scorer import PRFScore
+from spacy.tokens import Doc
 from spacy.training import Example
 from spacy.vocab import Vocab
 
@@ -14,6 +15,7 @@ from ...pipeline.gold import EITHER, FIGURATIVE, USES_KEY, gold_labels
 from ...pipeline.scorer import score_examples
 from ...text.closed_classes import AUXILIARIES, EQUIVALENTS
 from ..corpus.label_sets import LabelSet
+from ..corpus.user_corpus import read_docs
 from .label_bridge import bridge_labels
 from .metrics import Figures, percent
 from .predictions import Prediction, annotate, predictions
@@ -66,14 +68,16 @@ def sentiment_figures(texts: list[list[Prediction]], labels: list[str]) -> Figur
     roots = [node for node in nodes if node.is_root]
     by_length: dict[str, list[Prediction]] = {name: [] for name in _LENGTHS}
     for node in nodes:
-        by_length[next(n for n, most in _LENGTHS.items() if len(node.words) <= most)].append(node)
+        length = next(name for name, most in _LENGTHS.items() if len(node.words) <= most)
+        by_length[length].append(node)
+    with_negator = [node for node in nodes if any(map(_is_negator, node.words))]
     pairs = [pair for text in texts for pair in negations(text)]
     return {
         "roots": accuracy(roots),
         "all_nodes": accuracy(nodes),
         "by_length": {name: accuracy(group) for name, group in by_length.items() if group},
         "negation": {
-            "with_negator": accuracy([n for n in nodes if any(map(_is_negator, n.words))]),
+            "with_negator": accuracy(with_negator),
             "negated_positive": _negated(pairs, 1),
             "negated_negative": _negated(pairs, -1),
         },
@@ -118,15 +122,16 @@ def negations(text: Sequence[Prediction]) -> Iterator[tuple[Prediction, Predicti
 
 def _negated(pairs: list[tuple[Prediction, Prediction]], side: int) -> Figures:
     """Where the gold moves away from this side under negation, the sentiment should too."""
-    pairs = [(outer, inner) for outer, inner in pairs if inner.gold_side == side]
-    shifts = [
-        side * (inner.value - outer.value) > 0
-        for outer, inner in pairs
-        if inner.value is not None and outer.value is not None
-        if side * ((inner.gold_value or 0) - (outer.gold_value or 0)) > 0
-    ]
-    figures = accuracy([outer for outer, _ in pairs])
-    return figures | {"shift_count": len(shifts), "shift_accuracy": percent(shifts)}
+    negated = []
+    followed = []
+    for outer, inner in pairs:
+        if inner.gold_side != side:
+            continue
+        negated.append(outer)
+        gold_shift = side * ((inner.gold_value or 0) - (outer.gold_value or 0))
+        if gold_shift > 0 and inner.value is not None and outer.value is not None:
+            followed.append(side * (inner.value - outer.value) > 0)
+    return accuracy(negated) | {"shift_count": len(followed), "shift_accuracy": percent(followed)}
 
 
 def _idioms(
@@ -137,16 +142,19 @@ def _idioms(
         return None
     figurative = sum(use.label_ == FIGURATIVE for use in uses)
     literal = len(uses) - figurative
-    hits = figurative * (scores["idiom_recall"] or 0)
-    flagged = hits + literal * (scores["idiom_false_alarms"] or 0)
-    guesses = (usual.get(u.id_, True) == (u.label_ == FIGURATIVE) for u in uses) if usual else ()
+    hits = round(figurative * (scores["idiom_recall"] or 0))
+    false_alarms = round(literal * (scores["idiom_false_alarms"] or 0))
+    flags = PRFScore(tp=hits, fp=false_alarms, fn=figurative - hits)
+    guesses = []
+    if usual:
+        guesses = [usual.get(use.id_, True) == (use.label_ == FIGURATIVE) for use in uses]
     return {
         "figurative": figurative,
         "literal": literal,
         "accuracy": _in_percent(scores["idiom_acc"]),
-        "precision": _in_percent(hits / flagged if flagged else None),
+        "precision": _in_percent(flags.precision if hits + false_alarms else None),
         "recall": _in_percent(scores["idiom_recall"]),
-        "f": _in_percent(2 * hits / (flagged + figurative) if figurative else None),
+        "f": _in_percent(flags.fscore if figurative else None),
         "false_alarms": _in_percent(scores["idiom_false_alarms"]),
         "majority": _in_percent(max(figurative, literal) / len(uses)),
         "usual_sense": percent(guesses),
@@ -156,7 +164,7 @@ def _idioms(
 def usual_senses(corpus: Path) -> dict[str, bool]:
     """For each idiom of a `.spacy` file, whether it is mostly figurative."""
     counts: dict[str, Counter[bool]] = defaultdict(Counter)
-    for doc in DocBin().from_disk(corpus).get_docs(Vocab()):
+    for doc in read_docs(corpus, Vocab()):
         for use in doc.spans.get(USES_KEY, ()):
             counts[use.id_][use.label_ == FIGURATIVE] += 1
     return {idiom: count[True] >= count[False] for idiom, count in counts.items()}

@@ -1,11 +1,12 @@
 """Running a pipeline over a corpus, to set its answer beside each gold label."""
 
 from collections.abc import Iterator, Mapping, Sequence
+from statistics import fmean
 from typing import NamedTuple
 
 import numpy as np
 from spacy.language import Language
-from spacy.tokens import Doc
+from spacy.tokens import Doc, Span
 from spacy.training import Example
 
 from ...io.tokenising import make_doc
@@ -48,48 +49,58 @@ def annotate(
         doc = reference.copy() if gold_trees else make_doc(nlp, reference.text)
         if gold_trees and BRACKETS_KEY not in doc.spans:
             doc.spans[BRACKETS_KEY] = []
-        # A span that is asked for is composed again, which a given node does not need.
-        nodes = {(b.start_char, b.end_char) for b in doc.spans[BRACKETS_KEY]} if gold_trees else ()
-        extents = (gold[:2] for gold in gold_labels(reference) if gold[:2] not in nodes)
-        spans = (doc.char_span(*extent, alignment_mode="expand") for extent in extents)
-        doc.spans[_ASKED_KEY] = [span for span in spans if span is not None]
+        doc.spans[_ASKED_KEY] = _spans_to_ask(doc, reference)
         docs.append(doc)
     trees = {"parser": GivenTrees(BRACKETS_KEY), "force_idioms": False} if gold_trees else {}
     with pipe.ready().overriding(score_spans=[_ASKED_KEY], **trees):
         return [Example(*pair) for pair in zip(nlp.pipe(docs), references, strict=True)]
 
 
+def _spans_to_ask(doc: Doc, reference: Doc) -> list[Span]:
+    """Those with a gold label, less the given nodes, which need no composing again."""
+    given = {(node.start_char, node.end_char) for node in doc.spans.get(BRACKETS_KEY, ())}
+    spans = []
+    for gold in gold_labels(reference):
+        if (gold.start_char, gold.end_char) not in given:
+            span = doc.char_span(gold.start_char, gold.end_char, alignment_mode="expand")
+            if span is not None:
+                spans.append(span)
+    return spans
+
+
 def predictions(example: Example, pipe: AdaComp, bridge: LabelBridge) -> Iterator[Prediction]:
     """One for each gold label of full weight."""
-    doc, layout, values = example.predicted, DocWords(example.predicted), pipe.state.values
+    doc = example.predicted
+    doc_words = DocWords(doc)
+    values = pipe.state.values
     signs = None if values is None else np.sign(leans(values))
-    numbers: dict[tuple[str, ...], tuple[int | None, float | None]] = {}
     for gold in gold_labels(example.reference):
-        start, end = layout.between(gold.start_char, gold.end_char)
+        start, end = doc_words.between(gold.start_char, gold.end_char)
         if start >= end or gold.weight < 1:
             continue
-        if (names := tuple(gold.labels)) not in numbers:
-            numbers[names] = _gold_numbers(gold.labels, bridge.corpus.label_values)
-        span = doc[layout.tokens[start] : layout.tokens[end - 1] + 1]
+        span = doc[doc_words.tokens[start] : doc_words.tokens[end - 1] + 1]
         probs = sentiment_probs(span, pipe.settings.prefix)
         assert probs is not None
         row = list(probs.values())
+        gold_side, gold_value = _side_and_value(gold.labels, bridge.corpus.label_values)
         yield Prediction(
-            start,
-            layout.words[start:end],
-            end - start == len(layout.words),
-            names,
-            *numbers[names],
-            bridge.best(probs),
-            None if signs is None else int(np.sign(np.dot(row, signs))),
-            None if values is None else float(np.dot(row, values)),
+            start=start,
+            words=doc_words.words[start:end],
+            is_root=end - start == len(doc_words.words),
+            gold=tuple(gold.labels),
+            gold_side=gold_side,
+            gold_value=gold_value,
+            label=bridge.best(probs),
+            side=None if signs is None else int(np.sign(np.dot(row, signs))),
+            value=None if values is None else float(np.dot(row, values)),
         )
 
 
-def _gold_numbers(
+def _side_and_value(
     labels: list[str], values: Mapping[str, float] | None
 ) -> tuple[int | None, float | None]:
     if values is None:
         return None, None
     sides = {int(np.sign(centred(values[label], values.values()))) for label in labels}
-    return sides.pop() if len(sides) == 1 else 0, sum(map(values.__getitem__, labels)) / len(labels)
+    side = sides.pop() if len(sides) == 1 else 0
+    return side, fmean(values[label] for label in labels)

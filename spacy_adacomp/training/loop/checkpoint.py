@@ -62,12 +62,10 @@ class Checkpoint:
     def save(self, nlp: Language, optimizer: Optimizer, info: dict[str, Any]) -> None:
         """Replace the file in one step, so that a kill leaves the old one or the new one."""
         self.evaluations.append({k: info[k] for k in ("step", "score", "other_scores", "losses")})
-        tensors = {
-            f"pipe/{name}": torch.frombuffer(
-                bytearray(pipe.to_bytes(exclude=["vocab"])), dtype=torch.uint8
-            )
-            for name, pipe in _trained_pipes(nlp)
-        }
+        tensors = {}
+        for name, pipe in _trained_pipes(nlp):
+            stored = bytearray(pipe.to_bytes(exclude=["vocab"]))
+            tensors[f"pipe/{name}"] = torch.frombuffer(stored, dtype=torch.uint8)
         for name, key, owner in _parameters(nlp):
             for field, tensor in _parameter_state(optimizer, key, owner).items():
                 tensors[f"{name}/{field}"] = tensor
@@ -105,13 +103,15 @@ def _restore_parameter(
     if owner is None:
         return
     if "nr_update" in saved:  # Thinc steps this parameter itself, with NumPy or CuPy arrays
-        is_layer = isinstance(owner, Model)
-        ops: Any = owner.ops if is_layer else get_current_ops() if owner.is_cuda else NumpyOps()
-        for table in saved.keys() & _TABLES:
-            getattr(optimizer, table)[key] = ops.asarray(saved[table].numpy())
-        if is_layer:
+        ops: Any
+        if isinstance(owner, Model):
+            ops = owner.ops
             # A step leaves zeros, with which momentum moves a layer that a batch does not reach.
             owner.set_grad(key[1], ops.xp.zeros_like(owner.get_param(key[1])))
+        else:
+            ops = get_current_ops() if owner.is_cuda else NumpyOps()
+        for table in saved.keys() & _TABLES:
+            getattr(optimizer, table)[key] = ops.asarray(saved[table].numpy())
     elif saved and isinstance(optimizer, TorchOptimizer):
         optimizer.set_state(key, owner, saved)
 
@@ -156,6 +156,6 @@ def _describe_run(nlp: Language, output: Path) -> dict[str, str]:
 def _files(name: str, output: Path) -> list[Path]:
     """The file of this name, or the files in this folder that are not the run's own output."""
     if os.path.isdir(name):
-        own = output.resolve()
-        return [p for p in Path(name).rglob("*") if p.is_file() and own not in p.resolve().parents]
+        files = filter(Path.is_file, Path(name).rglob("*"))
+        return [path for path in files if output.resolve() not in path.resolve().parents]
     return [Path(name)] if os.path.isfile(name) else []

@@ -71,18 +71,17 @@ def _add_verdicts(reference: Doc, doc: Doc, settings: Settings) -> None:
     """An accepted idiom is figurative, and a match under the threshold is literal."""
     gold = list(reference.spans.get(USES_KEY, ()))
     accepted = phrases.idioms(doc, settings.prefix) or []
-    verdicts = [(span, FIGURATIVE) for span in accepted] + [
-        (span, LITERAL)
-        for span, alpha in phrases.find_spans(doc, settings.prefix, accepted_only=False)
-        if alpha is not None and alpha < settings.idiom_threshold
-        if not any(_overlap(span, idiom) for idiom in accepted)
-    ]
-    uses = (
-        reference.char_span(span.start_char, span.end_char, reading, span_id=span.id_)
-        for span, reading in verdicts
-        if not any(_overlap(span, other) for other in gold)
-    )
-    reference.spans[USES_KEY] = gold + [use for use in uses if use]
+    verdicts = [(span, FIGURATIVE) for span in accepted]
+    for span, alpha in phrases.find_spans(doc, settings.prefix, accepted_only=False):
+        is_rejected = alpha is not None and alpha < settings.idiom_threshold
+        if is_rejected and not any(_overlap(span, idiom) for idiom in accepted):
+            verdicts.append((span, LITERAL))
+    added = []
+    for span, reading in verdicts:
+        use = reference.char_span(span.start_char, span.end_char, reading, span_id=span.id_)
+        if use and not any(_overlap(use, other) for other in gold):
+            added.append(use)
+    reference.spans[USES_KEY] = gold + added
 
 
 def _overlap(first: Span, second: Span) -> bool:
