@@ -51,11 +51,12 @@ def compose(
     # The rows may be added to records that were made under another setting.
     store_vectors = any("vectors" in record.columns for record in stored)
     made = _record(model, state, plans, store_vectors=store_vectors)
-    remade = dict(zip(stored, made, strict=True))
-    return [_row_of(part, remade[part.record], layout) for part in parts]
+    remade = dict(zip(stored, zip(made, plans, strict=True), strict=True))
+    return [_row_of(part, *remade[part.record]) for part in parts]
 
 
-def _row_of(part: SentencePart, scored: Record, layout: DocWords) -> Record:
+def _row_of(part: SentencePart, scored: Record, plan: SentenceInput) -> Record:
+    layout = plan.layout
     # A token that was merged across the sentence's end since then is scored whole.
     first, end = layout.between(*part.extent)
     row = scored.rows[layout.starts[first], layout.ends[end - 1]]

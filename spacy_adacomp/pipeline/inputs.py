@@ -93,7 +93,10 @@ def remake_plans(
 
     No parser runs: it may be slow, lack its input by now, or not be the one in `settings`.
     """
-    sentences = [(layout, *layout.between(r.start_char, r.end_char)) for r in records]
+    sentences = []
+    for record in records:
+        doc_words = layout.for_leaves(*record.leaves)
+        sentences.append((doc_words, *doc_words.between(*record.extent)))
     brackets = ([(*extent, label) for extent, label in r.brackets.items()] for r in records)
     plans = make_plans(sentences, inventory, settings, brackets)
     for plan, record in zip(plans, records, strict=True):

@@ -1,8 +1,9 @@
 """A Doc as words and sentences, aligned to it by characters."""
 
+import copy
 import weakref
 from bisect import bisect_left, bisect_right
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import cached_property
 from itertools import pairwise
 
@@ -12,7 +13,7 @@ from spacy.tokens import Doc
 
 from .lines import sentence_breaks, starts_item
 from .markup import hide_markup
-from .words import MAX_WORDS, read_words
+from .words import MAX_WORDS, Words, read_token, read_words
 
 _STOPS = ".!?\u3002"
 _CLOSERS = frozenset("\"')]")
@@ -31,12 +32,15 @@ class DocWords:
     """
 
     def __init__(self, doc: Doc) -> None:
-        self._doc = weakref.ref(doc)  # so that a layout can be cached under its Doc
+        self._doc = weakref.ref(doc)  # so that this can be cached under its Doc
         self.text = doc.text
-        bounds = token_bounds(doc)
         self._visible = hide_markup(self.text)
-        self.words, self.tokens = read_words(self._visible, bounds.tolist())
-        self.bounds = bounds[self.tokens]  # (words, 2)
+        self._token_bounds = token_bounds(doc)
+        self._set_words(read_words(self._visible, self._token_bounds.tolist()))
+
+    def _set_words(self, words: Words) -> None:
+        self.words, self.tokens = words
+        self.bounds = self._token_bounds[self.tokens]  # (words, 2)
         self.starts: list[int] = self.bounds[:, 0].tolist()
         self.ends: list[int] = self.bounds[:, 1].tolist()
 
@@ -60,6 +64,29 @@ class DocWords:
     def whole_tokens(self, start: int, end: int) -> tuple[int, int]:
         """Widen a range of words to the edges of their tokens."""
         return self.between(self.starts[start], self.ends[end - 1])
+
+    def for_leaves(self, starts: Sequence[int], ends: Sequence[int]) -> "DocWords":
+        """Words for a stored tree whose leaves have these characters: if they fit it, these.
+
+        A release that read text by other rules may have stored a leaf that has no word now, or
+        a sentence that has too many. Then each leaf is read on its own.
+        """
+        leaves = list(zip(starts, ends, strict=True))
+        ranges = [self.between(*leaf) for leaf in leaves]
+        if all(start < end for start, end in ranges) and ranges[-1][1] - ranges[0][0] <= MAX_WORDS:
+            return self
+        by_leaf = [
+            read_token(self._visible[start:end]) or [self.text[start:end]] for start, end in leaves
+        ]
+        if sum(map(len, by_leaf)) > MAX_WORDS:
+            by_leaf = [[" ".join(forms)] for forms in by_leaf]
+        tokens = self._token_bounds[:, 1].searchsorted(starts, side="right").tolist()
+        words = Words([], [])
+        for token, forms in zip(tokens, by_leaf, strict=True):
+            words.add(forms, token)
+        reread = copy.copy(self)
+        reread._set_words(words)
+        return reread
 
     @cached_property
     def sentences(self) -> list[tuple[int, int]]:

@@ -38,6 +38,10 @@ class Words(NamedTuple):
     forms: list[str]
     tokens: list[int]  # the token that each word starts in
 
+    def add(self, forms: list[str], token: int) -> None:
+        self.forms.extend(forms)
+        self.tokens.extend([token] * len(forms))
+
 
 def read_words(text: str, bounds: Bounds) -> Words:
     """The words of a text whose markup is hidden, given each token's character offsets."""
@@ -59,9 +63,7 @@ def read_words(text: str, bounds: Bounds) -> Words:
             forms = _read_token_cached(token) if len(token) < 64 else read_token(token)
         if len(forms) > MAX_WORDS:  # no sentence can end inside a token
             forms = [" ".join(forms)]
-        for form in forms:
-            words.forms.append(form)
-            words.tokens.append(index)
+        words.add(forms, index)
     return words
 
 
