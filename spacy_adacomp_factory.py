@@ -5,7 +5,6 @@ stands outside the package so that a pipeline that does not use the component pa
 nothing for it, and keeps names such as `._.sentiment` free for other plugins.
 """
 
-import traceback
 from collections.abc import Callable
 from typing import Any
 
@@ -132,12 +131,8 @@ def make_adacomp(
         loss_weights=loss_weights,
     )
     # A saved pipeline holds its idioms, and must load on a machine without their file or its GPU.
-    if not _is_building_from_config():
+    # While spaCy loads one, `nlp.config` is still the default, which has no [pretraining].
+    # What is not checked here is checked when the model is first needed.
+    if "pretraining" in nlp.config:
         settings.check_machine()
     return AdaComp(nlp.vocab, model, name, settings=settings, scorer=scorer)
-
-
-def _is_building_from_config() -> bool:
-    """Whether spaCy called `add_pipe`, as it does to load a pipeline. It gives no other sign."""
-    builder = Language.from_config.__code__
-    return any(frame.f_code is builder for frame, _ in traceback.walk_stack(None))

@@ -1,13 +1,21 @@
 """A group for `doc.spans` that stays in place when a later component merges tokens."""
 
-import struct
+from collections.abc import Callable
 from typing import Any
 
-import srsly
 from spacy.tokens import Doc, Span, SpanGroup
 
-#: How spaCy saves a span: id, kb_id, label, start, end, start_char, end_char.
-_SAVED_SPAN = struct.Struct(">QQQllll")
+
+def _anchoring(change: Callable[..., Any]) -> Callable[..., Any]:
+    """A method of SpanGroup that changes its spans, made to note where they then are."""
+
+    def method(group: "AnchoredSpanGroup", *args: Any, **kwargs: Any) -> Any:
+        group._follow_tokens()
+        result = change(group, *args, **kwargs)
+        group._anchor()
+        return result
+
+    return method
 
 
 class AnchoredSpanGroup(SpanGroup):
@@ -18,18 +26,22 @@ class AnchoredSpanGroup(SpanGroup):
 
     def __init__(self, doc: Doc, **arguments: Any) -> None:
         super().__init__(doc, **arguments)
-        self._n_tokens = len(doc)
+        self._anchor()
+
+    def _anchor(self) -> None:
+        self._n_tokens = len(self.doc)
+        self._anchors = [(s.start_char, s.end_char, s.label, s.kb_id, s.id) for s in self]
 
     def _follow_tokens(self) -> None:
         if len(self.doc) == self._n_tokens:
             return
         self._n_tokens = len(self.doc)
-        # Reading a stale span may raise, so its characters come from the saved form.
-        for index, saved in enumerate(srsly.msgpack_loads(super().to_bytes())["spans"]):
-            span_id, kb_id, label, _, _, start, end = _SAVED_SPAN.unpack(saved)
-            span = self.doc.char_span(start, end, label, kb_id, None, "expand", span_id)
+        for index, (start, end, label, kb_id, span_id) in enumerate(self._anchors):
+            span = self.doc.char_span(
+                start, end, label, kb_id, alignment_mode="expand", span_id=span_id
+            )
             if span is not None:
-                self[index] = span  # type: ignore[index]
+                super().__setitem__(index, span)  # type: ignore[misc]
 
     def __getitem__(self, index: int) -> Span:
         self._follow_tokens()
@@ -38,3 +50,10 @@ class AnchoredSpanGroup(SpanGroup):
     def to_bytes(self) -> bytes:
         self._follow_tokens()
         return super().to_bytes()
+
+    append = _anchoring(SpanGroup.append)
+    extend = _anchoring(SpanGroup.extend)
+    from_bytes = _anchoring(SpanGroup.from_bytes)
+    __iadd__ = _anchoring(SpanGroup.__iadd__)  # type: ignore[attr-defined]
+    __setitem__ = _anchoring(SpanGroup.__setitem__)  # type: ignore[attr-defined]
+    __delitem__ = _anchoring(SpanGroup.__delitem__)  # type: ignore[attr-defined]

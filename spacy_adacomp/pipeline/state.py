@@ -45,7 +45,7 @@ class ModelState:
         self.idioms = IdiomList()
         self.language = vocab.lang  # of the text that the model was trained on
         self._language_checked = False
-        self._own_values: Mapping[str, float] | None = None
+        self._trained_values: Mapping[str, float] | None = None
         # Not checked yet: the setting may be a saved pipeline's, from another machine.
         self._wanted_device = settings.device
         # A saved pipeline holds its idioms, and must load where this file does not exist.
@@ -84,6 +84,7 @@ class ModelState:
         return self
 
     def ready(self) -> "ModelState":
+        """Take the steps that wait in case a saved model is about to be loaded."""
         self._read_idioms_file()
         self._move_to_device()
         return self.with_weights()
@@ -91,11 +92,12 @@ class ModelState:
     @contextmanager
     def overriding(self, **settings: Any) -> Iterator[None]:
         """Use some other settings for a while."""
-        own, self.settings = self.settings, replace(self.settings, **settings)
+        usual = self.settings
+        self.settings = replace(usual, **settings)
         try:
             yield
         finally:
-            self.settings = own
+            self.settings = usual
 
     def _load_bundled(self) -> None:
         try:
@@ -110,12 +112,15 @@ class ModelState:
     def _take(self, about: Mapping[str, Any]) -> None:
         """Read the JSON that is stored with the weights."""
         self._describe(about["labels"], about["label_values"], about["idioms"])
-        self.language, self._language_checked = about.get("language", "en"), False
+        self.language = about["language"]
+        self._language_checked = False
 
     def check_language(self) -> None:
         """Warn once if the pipeline's language is not the model's."""
-        checked, self._language_checked = self._language_checked, True
-        if not checked and self.language and self.vocab.lang not in ("", self.language):
+        if self._language_checked:
+            return
+        self._language_checked = True
+        if self.language and self.vocab.lang not in ("", self.language):
             warnings.warn(
                 f"The adacomp model was trained on the language {self.language!r}, but this "
                 f"pipeline's is {self.vocab.lang!r}. Its scores will mean little unless you train "
@@ -127,7 +132,8 @@ class ModelState:
         self, labels: list[str], label_values: Mapping[str, float] | None, idioms: list[str]
     ) -> None:
         self.values = values_in_order(labels, self.settings.label_values or label_values)
-        self.labels, self._own_values = list(labels), label_values
+        self.labels = list(labels)
+        self._trained_values = label_values
         self.idioms = replace(self.idioms, forms=tuple(idioms))
         self.is_loaded = True
 
@@ -166,7 +172,9 @@ class ModelState:
             places: Where each label lies on a scale from negative to positive.
         """
         if set(labels) == set(self.labels):
-            self._describe(self.labels, label_values or self._own_values, list(self.idioms.forms))
+            self._describe(
+                self.labels, label_values or self._trained_values, list(self.idioms.forms)
+            )
         else:
             old_values = self.values
             self._describe(labels, label_values, list(self.idioms.forms))
@@ -177,7 +185,7 @@ class ModelState:
         self.ready()
         parts = {}
         if "model" not in exclude:
-            about: dict[str, Any] = {"labels": self.labels, "label_values": self._own_values}
+            about: dict[str, Any] = {"labels": self.labels, "label_values": self._trained_values}
             about["language"] = self.language
             if self.settings.device is not None:
                 about["device"] = self.settings.device
@@ -191,7 +199,8 @@ class ModelState:
         """PyTorch copies what fits before it raises, so a failure puts the old weights back."""
         earlier = copy.deepcopy(self.shim.network.state_dict()) if self.is_loaded else None
         try:
-            self._take(about := self.shim.load(weights))
+            about = self.shim.load(weights)
+            self._take(about)
         except ValueError:
             if earlier is not None:
                 self.shim.network.load_state_dict(earlier)

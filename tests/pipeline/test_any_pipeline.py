@@ -71,7 +71,12 @@ def test_the_span_group_follows_a_merge_with_its_users_additions(nlp):
     assert [span.text for span in restored.spans["idioms"]] == IDIOMS
     assert table(restored)[1] == table(nlp(TEXT))[1]
     doc = nlp(TEXT)
-    doc.spans["idioms"].append(doc[5:7])
+    group = doc.spans["idioms"]
+    group.append(doc[5:7])
+    group.extend([doc[9:11], doc[11:12]])
+    group += [doc[len(doc) - 2 :]]
+    group[0] = doc[4:6]
+    del group[3]
     found = [(span.text, span.label_, span.id_) for span in doc.spans["idioms"]]
     assert [(s.text, s.label_, s.id_) for s in merged(doc).spans["idioms"]] == found
 
