@@ -70,7 +70,9 @@ def _uses(doc: Doc, threshold: float, prefix: str) -> Iterator[tuple[Span, Span,
         sentence = scores.cover(doc, *record.extent)
         finds = sorted(record.finds, key=lambda find: (not find.accepted, -alphas[find.row]))
         taken: set[int] = set()
-        for row, name in [*(find[:2] for find in finds), *((r, "") for r in range(record.n_nodes))]:
+        listed = [(find.row, find.id) for find in finds]
+        unlisted = [(row, "") for row in range(record.n_nodes)]
+        for row, name in listed + unlisted:
             if alphas[row] >= threshold:
                 span = scores.cover(doc, *record.bounds[row], span_id=name)
                 if len(span) > 1 and taken.isdisjoint(range(span.start, span.end)):
@@ -85,7 +87,8 @@ def kind_of(span: Span, *, listed: bool) -> str | None:
         return None
     if len(words) < 2:
         return "other"
-    first, *rest = tags = [token.pos_ for token in words]
+    tags = [token.pos_ for token in words]
+    first, *rest = tags
     if "PROPN" in tags and set(tags) <= {"PROPN", "NUM", "DET"}:
         return "proper noun"
     if first == "VERB" and set(rest) <= {"ADP", "ADV", "PART"}:

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from rich.cells import cell_len
 
-from .nodes import Node, Sentence
+from .nodes import Node, SentenceTree
 from .wording import one_line
 
 _WIDEST_UPRIGHT = 980
@@ -39,7 +39,7 @@ class Spot(NamedTuple):
     parent: int | None  # an index into the spots
 
 
-class Label(NamedTuple):
+class Caption(NamedTuple):
     text: str
     x: int
     y: int
@@ -48,7 +48,7 @@ class Label(NamedTuple):
 class Drawing:
     """A sentence's tree, laid out. Nodes never overlap, and edges never cross."""
 
-    def __init__(self, sentence: Sentence) -> None:
+    def __init__(self, sentence: SentenceTree) -> None:
         self.root = root = sentence.root
         texts = [one_line(word.span.text, _LONGEST_WORD) for word in root.words]
         widths = [max(_NODE_WIDTH + 8, _text_width(text) + 12) for text in texts]
@@ -63,7 +63,7 @@ class Drawing:
         self._words_start = self._points[root.words[0]][1] + thickness // 2 + 3
         self._words_end = self._words_start + (max(widths) + 4 if self.sideways else 26)
         self.words = [
-            self._label(text, self._points[word][0], self._words_start)
+            self._caption(text, self._points[word][0], self._words_start)
             for text, word in zip(texts, root.words, strict=True)
         ]
         self.idioms = [self._mark_idiom(idiom) for idiom in sentence.idioms]
@@ -127,11 +127,11 @@ class Drawing:
         path = ["{} {}".format(*self._turn(*point)) for point in [*points, (end, child_level)]]
         return "M{}L{}Q{} {}L{}".format(*path)
 
-    def _mark_idiom(self, idiom: Node) -> tuple[Box, Label]:
+    def _mark_idiom(self, idiom: Node) -> tuple[Box, Caption]:
         """The line beside its words, and its name."""
         start, end = self._extent(idiom)
         room = _LONGEST_WORD if self.sideways else max(5, (end - start) // 7)
-        name = self._label(one_line(idiom.idiom or "", room), (start + end) // 2, self._words_end)
+        name = self._caption(one_line(idiom.idiom or "", room), (start + end) // 2, self._words_end)
         return self._box(idiom, self._words_end + 1, 2, inset=4), name
 
     def _reach(self, node: Node) -> Box:
@@ -146,8 +146,8 @@ class Drawing:
         corner, size = (start + inset, across), (end - start - 2 * inset, thickness)
         return Box(*self._turn(*corner), *self._turn(*size))
 
-    def _label(self, text: str, along: int, across: int) -> Label:
-        return Label(text, *self._turn(along, across + (8 if self.sideways else 13)))
+    def _caption(self, text: str, along: int, across: int) -> Caption:
+        return Caption(text, *self._turn(along, across + (8 if self.sideways else 13)))
 
     def _turn(self, along: int, across: int) -> tuple[int, int]:
         return (across, along) if self.sideways else (along, across)

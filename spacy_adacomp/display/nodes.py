@@ -25,7 +25,8 @@ class Node:
         """Parents first, from left to right."""
         stack = [self]
         while stack:
-            yield (node := stack.pop())
+            node = stack.pop()
+            yield node
             stack += reversed(node.children)
 
     def holds(self, other: "Node") -> bool:
@@ -77,7 +78,7 @@ class Node:
 
 
 @dataclass
-class Sentence:
+class SentenceTree:
     """A sentence, or the part of one that a Span holds. An idiom need not be on its tree."""
 
     root: Node
@@ -89,7 +90,7 @@ class Passage:
     """A Doc or Span. The node for the whole of it has no children."""
 
     whole: Node
-    sentences: list[Sentence]
+    sentences: list[SentenceTree]
 
 
 def read_passage(item: Doc | Span, prefix: str) -> Passage:
@@ -103,7 +104,7 @@ def read_passage(item: Doc | Span, prefix: str) -> Passage:
     origin = stored.first_record(parts).origin
     scale = Scale(origin.labels, origin.values)
 
-    sentences: list[Sentence] = []
+    sentences: list[SentenceTree] = []
     for record, start_char, end_char in parts:
         root = Node(stored.cover(doc, start_char, end_char), prefix, scale)
         words = [stored.cover(doc, *leaf) for leaf in zip(*record.leaves, strict=True)]
@@ -116,7 +117,7 @@ def read_passage(item: Doc | Span, prefix: str) -> Passage:
             if accepted and root.holds(idiom):
                 idiom.idiom = name
                 idioms.append(idiom)
-        sentences.append(Sentence(root, idioms))
+        sentences.append(SentenceTree(root, idioms))
     return Passage(Node(item[:], prefix, scale), sentences)
 
 

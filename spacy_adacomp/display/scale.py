@@ -11,8 +11,6 @@ from .wording import one_line, signed
 NEGATIVE, POSITIVE = "#e8710a", "#2b83e0"
 #: For labels without values: six of Okabe and Ito's colours, and then grey.
 CATEGORIES = "#0072b2", "#d55e00", "#009e73", "#b8860b", "#cc79a7", "#56b4e9", "#808080"
-#: A phrase that leans less than this either way is neutral.
-NEUTRAL = 0.15
 #: Text keeps a contrast of 4.5 to 1 on a colour this opaque, on a light page and a dark one.
 _OPACITY = {NEGATIVE: 0.75, POSITIVE: 0.75} | dict.fromkeys(CATEGORIES, 0.6)
 

@@ -9,8 +9,8 @@ from collections.abc import Iterator
 from itertools import pairwise
 from typing import NamedTuple
 
-from .nodes import Node, Passage, Sentence
-from .scale import NEUTRAL
+from ..sentiment_scale import NEUTRAL_BAND, polarity
+from .nodes import Node, Passage, SentenceTree
 
 _SHORT = 4
 #: A part that leans this far has an opinion of its own.
@@ -30,8 +30,7 @@ class Run(NamedTuple):
     @property
     def sign(self) -> int:
         """-1 or 1; or 0 if it is neutral, or the labels have no values."""
-        lean = 0 if self.phrase is None else _lean(self.phrase)
-        return (lean >= NEUTRAL) - (lean <= -NEUTRAL)
+        return 0 if self.phrase is None else polarity(_lean(self.phrase))
 
 
 def cut_runs(passage: Passage) -> Iterator[Run]:
@@ -63,7 +62,7 @@ def _chars(node: Node) -> tuple[int, int]:
     return node.span.start_char, node.span.end_char
 
 
-def _shaded_phrases(sentence: Sentence) -> Iterator[Node]:
+def _shaded_phrases(sentence: SentenceTree) -> Iterator[Node]:
     stack = [sentence.root]
     while stack:
         node = stack.pop()
@@ -71,7 +70,7 @@ def _shaded_phrases(sentence: Sentence) -> Iterator[Node]:
         splits_idiom = any(not any(c.holds(idiom) for c in node.children) for idiom in idioms)
         if node.children and not splits_idiom and not _stays_whole(node):
             stack += reversed(node.children)
-        elif idioms or node.sentiment is None or abs(_lean(node)) >= NEUTRAL:
+        elif idioms or node.sentiment is None or polarity(_lean(node)):
             yield node
 
 
@@ -85,14 +84,14 @@ def _stays_whole(node: Node) -> bool:
         return all(part.label == node.label for part in node.children if len(part.words) > 2)
     lean = _lean(node)
     leans = [_lean(child) for child in node.children]
-    if len(node.words) <= _SHORT and abs(lean) >= NEUTRAL:
+    if len(node.words) <= _SHORT and polarity(lean):
         return True
-    for index, own in enumerate(leans):
-        if abs(own) < _STRONG:
+    for index, part in enumerate(leans):
+        if abs(part) < _STRONG:
             continue
-        direction = 1 if own > 0 else -1
+        direction = 1 if part > 0 else -1
         # A negator comes first. It may turn its phrase round, or only cancel it.
-        overruled = lean * direction <= (NEUTRAL if index else -NEUTRAL)
+        overruled = lean * direction <= (NEUTRAL_BAND if index else -NEUTRAL_BAND)
         outweighed = any(
             other * direction <= -_STRONG and len(child.words) > 2
             for child, other in zip(node.children, leans, strict=True)

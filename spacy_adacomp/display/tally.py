@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from statistics import median_low
 from typing import Generic, TypeVar
 
-Key = TypeVar("Key", bound=Hashable)
-Entry = TypeVar("Entry", bound="Count")
+KeyT = TypeVar("KeyT", bound=Hashable)
+CountT = TypeVar("CountT", bound="Count")
 
 
 @dataclass(slots=True)
@@ -28,19 +28,19 @@ class Count:
         return self.total / self.n_scored if self.n_scored else None
 
 
-class Tally(Generic[Key, Entry]):
+class Tally(Generic[KeyT, CountT]):
     """Exact up to `capacity` keys. Each time that it is full, it forgets the rarer half.
 
     Attributes:
         slack: No count is low by more than this, and none is high.
     """
 
-    def __init__(self, entry_type: type[Entry], capacity: int) -> None:
+    def __init__(self, entry_type: type[CountT], capacity: int) -> None:
         self._entry_type, self._capacity = entry_type, capacity
-        self._entries: dict[Key, Entry] = {}
+        self._entries: dict[KeyT, CountT] = {}
         self.slack = 0
 
-    def add(self, key: Key, sentiment: float | None) -> Entry:
+    def add(self, key: KeyT, sentiment: float | None) -> CountT:
         if key not in self._entries:
             if len(self._entries) == self._capacity:
                 cutoff = median_low(entry.count for entry in self._entries.values())
@@ -51,6 +51,6 @@ class Tally(Generic[Key, Entry]):
         entry.add(sentiment)
         return entry
 
-    def ranked(self) -> list[tuple[Key, Entry]]:
+    def ranked(self) -> list[tuple[KeyT, CountT]]:
         """The commonest first; and of those equally common, the strongest."""
         return sorted(self._entries.items(), key=lambda e: (-e[1].count, -abs(e[1].mean or 0)))

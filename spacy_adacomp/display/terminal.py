@@ -9,7 +9,7 @@ from rich.console import Console
 from rich.style import Style
 from rich.text import Text
 
-from .nodes import Node, Passage, Sentence
+from .nodes import Node, Passage, SentenceTree
 from .scale import Shade
 from .wording import one_line
 
@@ -28,7 +28,7 @@ def print_trees(passage: Passage, console: Console) -> None:
         console.print()
 
 
-def _lines(sentence: Sentence, console: Console) -> Iterator[Text]:
+def _lines(sentence: SentenceTree, console: Console) -> Iterator[Text]:
     rows = list(_branches(sentence.root, _ASCII_GUIDES if console.options.ascii_only else _GUIDES))
     rows += [("", idiom) for idiom in sentence.idioms if idiom not in {node for _, node in rows}]
     cells = [_cells(node) for _, node in rows]
@@ -36,10 +36,10 @@ def _lines(sentence: Sentence, console: Console) -> Iterator[Text]:
     header = "  ".join([*(set_cell_size(name, width) for name, width in widths.items()), "phrase"])
     yield Text(header, style="bold")
 
-    for (guide, node), own in zip(rows, cells, strict=True):
+    for (guide, node), row in zip(rows, cells, strict=True):
         line = Text()
         for name, width in widths.items():
-            line.append(set_cell_size(own[name], width), _style(node.shade) if not line else None)
+            line.append(set_cell_size(row[name], width), _style(node.shade) if not line else None)
             line.append("  ")
         line.append(guide, "dim")
         note = "" if node.idiom is None else f"  [idiom: {one_line(node.idiom)}]"

@@ -5,28 +5,15 @@ from statistics import fmean
 
 import numpy as np
 import torch
-from numpy.typing import NDArray
 from spacy.tokens import Doc
 
 from ..nn.heads import Classifier
 from ..results import scores
+from ..sentiment_scale import label_shares
 from .gold import gold_labels
 
 #: How many gold spans of each label are read to put the labels in order.
 _SAMPLE_SIZE = 100
-
-
-def label_shares(old: Sequence[float], new: Sequence[float]) -> NDArray[np.float64]:
-    """(new, old): each old label's probability goes to the new label nearest in value.
-
-    The new values are stretched over the range of the old. Of two labels equally near,
-    the stronger wins, so that "positive" is still positive among three labels.
-    """
-    stretched = np.interp(new, [min(new), max(new)], [min(old), max(old)])
-    strength = np.abs(stretched - (min(old) + max(old)) / 2)
-    distances = np.abs(stretched[:, None] - np.array(old)) - 1e-6 * strength[:, None]
-    nearest = distances <= distances.min(axis=0) + 1e-9
-    return nearest / nearest.sum(axis=0)
 
 
 def restart_classifier(

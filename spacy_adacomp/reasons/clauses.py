@@ -12,17 +12,10 @@ from spacy.tokens import Doc, Span
 
 from ..results.doc_scores import DocScores
 from ..results.record import Record
-from ..sentiment_scale import centred
+from ..sentiment_scale import centred, polarity
 from ..text.characters import normalise
 from ..text.closed_classes import AUXILIARIES, FUNCTION_WORDS
 from .cues import CLAUSE_BREAKS, NEGATORS, SUBJECT_STARTS
-
-#: A sentiment nearer to zero than this is no opinion.
-WEAK = 0.2
-
-
-def polarity(sentiment: float) -> int:
-    return (sentiment >= WEAK) - (sentiment <= -WEAK)
 
 
 def _separates(word: str) -> bool:
@@ -35,13 +28,13 @@ def _is_content(word: str) -> bool:
 
 
 @dataclass(eq=False, slots=True)
-class Node:
+class ScoredNode:
     words: range
     sentiment: float
     #: None where a merge has since put one of the node's edges inside a token.
     tokens: tuple[int, int] | None
-    parent: "Node | None" = None
-    children: "list[Node]" = field(default_factory=list)
+    parent: "ScoredNode | None" = None
+    children: "list[ScoredNode]" = field(default_factory=list)
 
     @property
     def strength(self) -> float:
@@ -50,7 +43,7 @@ class Node:
     def holds(self, words: range) -> bool:
         return self.words.start <= words.start and words.stop <= self.words.stop
 
-    def over(self, words: range) -> "Node":
+    def over(self, words: range) -> "ScoredNode":
         """The lowest node from here up that holds these words."""
         node = self
         while node.parent and not node.holds(words):
@@ -80,7 +73,7 @@ class ScoredTree:
         self._starts, self._ends = starts, ends
         sentiments = centred(np.array(record.sentiments), record.origin.values).tolist()
         rows = [
-            Node(self.between(*extent), sentiment, scores.tokens(*extent))
+            ScoredNode(self.between(*extent), sentiment, scores.tokens(*extent))
             for extent, sentiment in zip(record.bounds, sentiments, strict=True)
         ]
         for before, node in pairwise(rows[: record.n_nodes]):
@@ -113,14 +106,14 @@ class ScoredTree:
         """Is there more here than function words, negators and punctuation?"""
         return any(i in self._idiom_at or _is_content(self.words[i]) for i in words)
 
-    def _uncut(self, node: Node) -> Node:
+    def _uncut(self, node: ScoredNode) -> ScoredNode:
         """The node, or else the idiom that it has only a part of."""
         for index in node.words[0], node.words[-1]:
             if (idiom := self._idiom_at.get(index)) and not node.holds(idiom.words):
                 return idiom
         return node
 
-    def carrier(self, node: Node) -> Node | None:
+    def carrier(self, node: ScoredNode) -> ScoredNode | None:
         """The child that has a node's opinion, without losing a negation or cutting an idiom."""
         for child in sorted(node.children, key=lambda child: -child.strength):
             before = range(node.words.start, child.words.start)
@@ -133,10 +126,10 @@ class ScoredTree:
                 return child
         return None
 
-    def over(self, words: range) -> Node:
+    def over(self, words: range) -> ScoredNode:
         return self.leaves[words.start].over(words)
 
-    def _within(self, words: range) -> list[Node]:
+    def _within(self, words: range) -> list[ScoredNode]:
         """The largest nodes that these words are made of, in order."""
         nodes, at = [], words.start
         while at < words.stop:
@@ -170,12 +163,12 @@ class ScoredTree:
                 clauses.append(run)
         return clauses
 
-    def with_negation(self, node: Node, clause: range) -> Node:
+    def with_negation(self, node: ScoredNode, clause: range) -> ScoredNode:
         """The lowest node that has this one and any negation before it in its clause."""
         negators = self.find(NEGATORS, range(clause.start, node.words.start))
         return node.over(range(negators[0], node.words.stop)) if negators else node
 
-    def verdict(self, clause: range) -> Node:
+    def verdict(self, clause: range) -> ScoredNode:
         """The node that speaks for a clause, which need not be a constituent."""
         nodes = [self._uncut(node) for node in self._within(clause)]
         nodes += [idiom for idiom in self._off_tree if idiom.words.start in clause]

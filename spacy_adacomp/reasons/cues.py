@@ -2,9 +2,13 @@
 
 from ..text.closed_classes import DETERMINERS, SUBJECT_PRONOUNS, word_set
 
-NEGATORS = word_set(
-    "not n't nt no never none nothing nobody neither nor without cannot hardly barely scarcely "
-    "rarely seldom dont doesnt didnt isnt wasnt arent werent cant wont wouldnt couldnt "
+#: The plain words of denial.
+NEGATIONS = word_set(
+    "not n't nt no never neither nor none nothing nobody nowhere without hardly scarcely barely"
+)
+#: Those, and others that turn an opinion as they do.
+NEGATORS = NEGATIONS | word_set(
+    "rarely seldom cannot dont doesnt didnt isnt wasnt arent werent cant wont wouldnt couldnt "
     "fail fails failed failing lack lacks lacked lacking"
 )
 #: These contrast their own clause with another, which may come after it.

@@ -2,14 +2,15 @@
 
 from spacy.tokens import Doc, Span
 
-from .clauses import Node, ScoredTree, polarity, scored_trees
+from ..sentiment_scale import polarity
+from .clauses import ScoredNode, ScoredTree, scored_trees
 
 MOST = 5
 #: In words. A phrase is narrowed while it is over SHORT, and left out if it stays over LONGEST.
 SHORT, LONGEST = 4, 12
 
 
-def _opinions(tree: ScoredTree) -> list[Node]:
+def _opinions(tree: ScoredTree) -> list[ScoredNode]:
     """Those of the clauses, or else one that only the whole sentence has."""
     nodes = [node for node in map(tree.verdict, tree.clauses) if polarity(node.sentiment)]
     if not nodes and polarity(tree.root.sentiment):
@@ -17,7 +18,7 @@ def _opinions(tree: ScoredTree) -> list[Node]:
     return [node for node in nodes if tree.has_content(node.words)]
 
 
-def _shortened(tree: ScoredTree, node: Node) -> Node:
+def _shortened(tree: ScoredTree, node: ScoredNode) -> ScoredNode:
     """Follow the opinion down, and leave behind the function words at its edges."""
     while child := tree.carrier(node):
         rest = [index for index in node.words if index not in child.words]

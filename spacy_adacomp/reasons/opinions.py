@@ -5,8 +5,9 @@ from itertools import chain
 
 from spacy.tokens import Span
 
+from ..sentiment_scale import NEUTRAL_BAND, polarity
 from ..text.closed_classes import ARTICLES, AUXILIARIES, DETERMINERS, POSSESSIVES, PREPOSITIONS
-from .clauses import WEAK, Node, ScoredTree, polarity, scored_trees
+from .clauses import ScoredNode, ScoredTree, scored_trees
 from .cues import ANAPHORS, CONTRASTS, NEGATORS, SUPPOSITIONS
 
 #: The strength that a phrase needs where its tie to the mention is loose.
@@ -15,7 +16,7 @@ STRONG = 0.3
 NOUN_PHRASE, BEFORE, AFTER = 3, 7, 14
 
 #: A phrase that may be the opinion, and the strength that it needs.
-Candidate = tuple[Node, float]
+PossibleOpinion = tuple[ScoredNode, float]
 
 
 class Mention:
@@ -53,24 +54,27 @@ class Mention:
         lead = range(max(0, self.clause.start - 1), self.head)
         return not self.tree.find(SUPPOSITIONS, lead) and self.word_before != "than"
 
-    def opinion(self) -> Node | None:
+    def opinion(self) -> ScoredNode | None:
         """The first candidate that is strong enough, from the closest tie to the loosest."""
         for node, least in chain(self._in_clause(), self._beyond_clause()):
             if (node.strength >= least or _is_denial(self.tree, node)) and not self._echoes(node):
                 return self._narrowed(node)
         return None
 
-    def _in_clause(self) -> Iterator[Candidate]:
+    def _in_clause(self) -> Iterator[PossibleOpinion]:
         tree, clause = self.tree, self.clause
         if self.has_predicate:  # "the screen is gorgeous"
-            yield tree.with_negation(tree.verdict(self.rest), clause), WEAK
+            yield tree.with_negation(tree.verdict(self.rest), clause), NEUTRAL_BAND
         modified = tree.verdict(self.with_modifiers)  # "a gorgeous screen"
         if modified.strength >= STRONG and not self._echoes(modified):
-            yield tree.with_negation(modified, clause), WEAK
+            yield tree.with_negation(modified, clause), NEUTRAL_BAND
         near = range(max(clause.start, self.head - BEFORE), min(clause.stop, self.head + 1 + AFTER))
-        yield tree.with_negation(tree.verdict(near), clause), STRONG if self.is_aside else WEAK
+        yield (
+            tree.with_negation(tree.verdict(near), clause),
+            STRONG if self.is_aside else NEUTRAL_BAND,
+        )
 
-    def _beyond_clause(self) -> Iterator[Candidate]:
+    def _beyond_clause(self) -> Iterator[PossibleOpinion]:
         tree, position = self.tree, self.tree.clauses.index(self.clause)
         earlier, later = tree.clauses[:position][::-1], tree.clauses[position + 1 :]
         if later and _goes_on(tree, later[0]) and not self.is_aside:  # "..., and it was cold"
@@ -79,14 +83,14 @@ class Mention:
             yield from chain(self._along_list(later), self._along_list(earlier))
         is_topic = self.is_subject or self.first_word in ("this", "these")
         if is_topic and not any(map(self._is_rival, earlier + later)):
-            yield tree.root, WEAK
+            yield tree.root, NEUTRAL_BAND
 
-    def _along_list(self, clauses: list[range]) -> Iterator[Candidate]:
+    def _along_list(self, clauses: list[range]) -> Iterator[PossibleOpinion]:
         """The other items of a list, up to the one that has the verb."""
         for clause in clauses:
             if self._is_contrasted(clause):
                 return
-            yield self.tree.verdict(clause), WEAK
+            yield self.tree.verdict(clause), NEUTRAL_BAND
             if len(clause) > NOUN_PHRASE:
                 return
 
@@ -100,16 +104,18 @@ class Mention:
         has_opinion = polarity(self.tree.verdict(clause).sentiment) != 0
         return has_opinion and (has_subject or self._is_contrasted(clause))
 
-    def _echoes(self, node: Node) -> bool:
+    def _echoes(self, node: ScoredNode) -> bool:
         """Has this node no more sentiment than the mention's own words gave it?"""
         if not self.name:
             return False
-        own = self.tree.verdict(self.name)
-        same_side = node.sentiment * own.sentiment > 0
+        named = self.tree.verdict(self.name)
+        same_side = node.sentiment * named.sentiment > 0
         is_part = self.name.start <= node.words.start and node.words.stop <= self.name.stop
-        return is_part or (node.holds(own.words) and same_side and node.strength <= own.strength)
+        return is_part or (
+            node.holds(named.words) and same_side and node.strength <= named.strength
+        )
 
-    def _narrowed(self, node: Node) -> Node:
+    def _narrowed(self, node: ScoredNode) -> ScoredNode:
         """Without the mention and the function words beside the opinion, where they come off."""
         while child := self.tree.carrier(node):
             lost = set(node.words) - set(child.words) - set(self.name)
@@ -119,7 +125,7 @@ class Mention:
         return node
 
 
-def _is_denial(tree: ScoredTree, node: Node) -> bool:
+def _is_denial(tree: ScoredTree, node: ScoredNode) -> bool:
     """Praise or blame that is denied is an opinion, however mild the result."""
     for index in tree.find(NEGATORS, node.words[:-1]):
         denied = tree.verdict(range(index + 1, node.words.stop))
@@ -134,7 +140,7 @@ def _goes_on(tree: ScoredTree, clause: range) -> bool:
     return is_relative or bool(tree.find(ANAPHORS | AUXILIARIES, clause[:1]))
 
 
-def _in_next_sentence(following: Span, prefix: str) -> Node | None:
+def _in_next_sentence(following: Span, prefix: str) -> ScoredNode | None:
     """The second sentence of "I ordered the soup. It was cold.", given its first tokens."""
     for tree in (scored_trees(following, prefix) or [])[:1]:
         if tree.clauses and tree.find(ANAPHORS, tree.clauses[0][:1]):

@@ -5,7 +5,8 @@ from typing import NamedTuple
 
 from spacy.tokens import Doc, Span
 
-from .clauses import Node, ScoredTree, polarity, scored_trees
+from ..sentiment_scale import polarity
+from .clauses import ScoredNode, ScoredTree, scored_trees
 from .cues import CONCESSIONS, CONTRASTS, NEGATORS
 
 
@@ -16,7 +17,7 @@ class Shift(NamedTuple):
     trigger: Span
 
 
-Turn = tuple[Node, range]
+Turn = tuple[ScoredNode, range]
 
 
 def _negations(tree: ScoredTree) -> Iterator[Turn]:

@@ -22,7 +22,7 @@ from spacy.training import Example
 from scripts.measure.adaptation import EDITORIALS, compare, write_editorials
 from spacy_adacomp.cli.app import main
 from spacy_adacomp.pipeline.gold import BRACKETS_KEY, USES_KEY
-from spacy_adacomp.pipeline.relabeling import label_shares
+from spacy_adacomp.sentiment_scale import label_shares
 from spacy_adacomp.training.corpus.samples import LABEL_VALUES, Labelled, Sample, Use
 from spacy_adacomp.training.readers.rehearsal import RehearsalCorpus
 

@@ -13,6 +13,7 @@ from spacy.vocab import Vocab
 from ...pipeline.component import AdaComp
 from ...pipeline.gold import EITHER, FIGURATIVE, USES_KEY, gold_labels
 from ...pipeline.scorer import score_examples
+from ...reasons.cues import NEGATIONS
 from ...text.closed_classes import AUXILIARIES, EQUIVALENTS
 from ..corpus.label_sets import LabelSet
 from ..corpus.user_corpus import read_docs
@@ -20,10 +21,6 @@ from .label_bridge import bridge_labels
 from .metrics import Figures, percent
 from .predictions import Prediction, annotate, predictions
 
-NEGATORS = frozenset(
-    {"not", "n't", "nt", "no", "never", "neither", "nor", "none", "nothing", "nobody", "nowhere"}
-    | {"without", "hardly", "scarcely", "barely"}
-)
 _LENGTHS = {"1": 1, "2": 2, "3-4": 4, "5-9": 9, "10-19": 19, "20-49": 49, "50+": float("inf")}
 
 
@@ -106,7 +103,7 @@ def confusion(nodes: Sequence[Prediction], labels: list[str]) -> dict[str, dict[
 
 
 def _is_negator(word: str) -> bool:
-    return word.lower() in NEGATORS
+    return word.lower() in NEGATIONS
 
 
 def negations(text: Sequence[Prediction]) -> Iterator[tuple[Prediction, Prediction]]:

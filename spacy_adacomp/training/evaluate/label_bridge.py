@@ -3,9 +3,7 @@
 from collections.abc import Collection, Mapping
 from typing import NamedTuple
 
-import numpy as np
-
-from ...sentiment_scale import leans
+from ...sentiment_scale import label_shares, leans
 from ..corpus.label_sets import LabelSet, infer_labels
 
 
@@ -38,20 +36,20 @@ def bridge_labels(model: LabelSet, declared: LabelSet | None, gold: Collection[s
         same = same._replace(label_values=same.label_values or model.label_values)
         return LabelBridge(same, {label: label for label in model.labels})
     corpus = corpus or infer_labels(gold)[0]
-    own, theirs = model.label_values, corpus.label_values
-    if not own or not theirs:
-        lacking = "corpus's (see --labels of `adacomp convert`)" if own else "model's"
+    old, new = model.label_values, corpus.label_values
+    if not old or not new:
+        lacking = "corpus's (see --labels of `adacomp convert`)" if old else "model's"
         raise ValueError(
             f"The corpus has the labels {corpus.labels}, but the model has {model.labels}. Only "
             f"labels with values can be matched up, and the {lacking} have none."
         )
-    own, theirs = (dict(zip(v, leans(v.values()), strict=True)) for v in (own, theirs))
-    targets = {}
-    for label, value in own.items():
-        side = [other for other in corpus.labels if np.sign(theirs[other]) == np.sign(value)]
-        if side or value:  # where the corpus has no neutral label, the model must take a side
-            distances = {other: abs(theirs[other] - value) for other in side or corpus.labels}
-            targets[label] = min(distances, key=distances.__getitem__)
+    nearest = label_shares(old.values(), new.values()).argmax(axis=0)
+    has_neutral = 0 in leans(new.values())
+    targets = {
+        label: list(new)[index]
+        for label, lean, index in zip(old, leans(old.values()), nearest, strict=True)
+        if lean or has_neutral  # where the corpus has no neutral label, the model must take a side
+    }
     return LabelBridge(corpus, targets)
 
 
