@@ -15,7 +15,7 @@ from ..idioms.inventory import Idiom
 from ..nn.batch import Batch, Source
 from ..nn.network import Output
 from ..results.doc_scores import SentencePart
-from ..results.record import Origin, Record
+from ..results.record import Record
 from ..text.doc_words import DocWords
 from ..text.words import MAX_WORDS
 from .inputs import SentenceInput, by_length, free_of_spelling, make_plans, remake_plans
@@ -36,7 +36,7 @@ def annotate(model: Model, state: ModelState, docs: Sequence[Doc]) -> list[list[
         _add_roots(plans[group], _named_spans(doc, state.settings.score_spans))
     records = _record_sentences(model, state, plans)
     return [
-        records[group] or [Record.blank(_origin(state), layout.text)]
+        records[group] or [Record.blank(state.origin(), layout.text)]
         for layout, group in zip(layouts, by_doc, strict=True)
     ]
 
@@ -123,11 +123,6 @@ def _extent(plan: SentenceInput) -> tuple[int, int]:
     return plan.layout.starts[plan.offset], plan.layout.ends[last]
 
 
-def _origin(state: ModelState) -> Origin:
-    values = None if state.values is None else tuple(state.values)
-    return Origin(state.shim.fingerprint, tuple(state.labels), values)
-
-
 def _run(
     model: Model, state: ModelState, plans: Sequence[SentenceInput]
 ) -> Iterator[tuple[list[int], Batch, Output]]:
@@ -146,7 +141,7 @@ def _record(
     records: dict[int, Record] = {}
     for indices, batch, output in _run(model, state, plans):
         batched = [plans[index] for index in indices]
-        made = make_records(batched, batch, output, _origin(state), settings)
+        made = make_records(batched, batch, output, state.origin(), settings)
         records.update(zip(indices, made, strict=True))
     return [records[index] for index in range(len(plans))]
 

@@ -48,7 +48,7 @@ class AdaComp(TrainablePipe):
         self.state = ModelState(vocab, model, settings)
         self._has_seen_gold = False
         extensions.register(settings.prefix)
-        COMPOSERS[self] = settings.prefix
+        COMPOSERS.add(self)
 
     @property
     def settings(self) -> Settings:
@@ -88,29 +88,48 @@ class AdaComp(TrainablePipe):
         for docs in minibatch(stream, size=batch_size):
             try:
                 self.set_annotations(docs, self.predict(docs))
-            except Exception:
-                # Alone, a failing Doc goes to the error handler, and gives None if that returns.
-                docs = [doc for doc in map(self, docs) if doc is not None]
+            except Exception as error:
+                docs = self._retry(docs, error)
             yield from docs
+
+    def _retry(self, docs: list[Doc], error: Exception) -> list[Doc]:
+        """The Docs of a failed batch that succeed alone. If all do, the batch is reported."""
+        # Alone, a failing Doc goes to the error handler, and gives None if that returns.
+        scored = [doc for doc in map(self, docs) if doc is not None]
+        if len(scored) == len(docs):
+            error.add_note(
+                f"adacomp failed on a batch of {len(docs)} Docs, but on none of them alone. "
+                "If memory ran out, lower `batch_size`. Otherwise this is a fault in the "
+                "component or in its parser."
+            )
+            self.get_error_handler()(self.name, self, docs, error)
+        return scored
 
     def score_spans(self, spans: Iterable[Span]) -> None:
         """Score spans in batches and store them, so that reading them needs no model."""
         prefix = self.settings.prefix
+        weights = self.ready().shim.fingerprint
         for doc, group in groupby(spans, key=lambda span: span.doc):
             stored = DocScores.of(doc, prefix)
-            is_whole = stored is not None and stored.parts_of(doc) is not None
-            if not (stored and is_whole and all(map(self.can_compose, stored.records))):
+            if (
+                stored is None
+                or stored.parts_of(doc) is None
+                or any(record.origin.weights != weights for record in stored.records)
+            ):
                 self(doc)
-            DocScores.require(doc, prefix).add_rows(group, self)
+            DocScores.require(doc, prefix).add_rows(group)
 
     def can_compose(self, record: Record) -> bool:
         try:
-            return self.ready().shim.fingerprint == record.origin.weights
+            state = self.ready()
         except ValueError:  # it has no model that it can run
             return False
+        return state.matching(record.origin) is not None
 
     def compose(self, doc_words: DocWords, parts: list[SentencePart]) -> list[Record]:
-        return annotation.compose(self.model, self.ready(), doc_words, parts)
+        state = self.ready().matching(parts[0].record.origin)
+        assert state is not None
+        return annotation.compose(self.model, state, doc_words, parts)
 
     def add_idioms(self, entries: Iterable[Mapping[str, Any]]) -> None:
         """Add entries `{"idiom", "id"?, "sentiment"?, "always"?}`. A bad one adds none."""

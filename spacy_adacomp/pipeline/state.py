@@ -21,10 +21,12 @@ from ..models.architectures import get_shim
 from ..nn.batch import Source
 from ..nn.devices import MissingDevice, find_device
 from ..nn.word_table import WordTable
+from ..results.record import Origin
 from ..saving import write_files
 from ..text.doc_words import DocWords
 from .relabeling import restart_classifier
 from .settings import CHANGE_DEVICE, Settings, values_in_order
+from .setups import name_setup
 
 BUNDLED = Path(__file__).parent.parent / "bundled"
 WEIGHTS_FILE = "model.safetensors"
@@ -46,6 +48,9 @@ class ModelState:
         self.language = vocab.lang  # of the text that the model was trained on
         self._language_checked = False
         self._trained_values: Mapping[str, float] | None = None
+        self._last_setup: tuple[object, str] = None, ""
+        #: The idioms and the threshold behind each origin that this has put on a Doc.
+        self._setups: dict[Origin, tuple[IdiomList, float]] = {}
         # Not checked yet: the setting may be a saved pipeline's, from another machine.
         self._wanted_device = settings.device
         # A saved pipeline holds its idioms, and must load where this file does not exist.
@@ -98,6 +103,32 @@ class ModelState:
             yield
         finally:
             self.settings = usual
+
+    def origin(self) -> Origin:
+        """What a record that is made now says of this component."""
+        weights, threshold = self.shim.fingerprint, self.settings.idiom_threshold
+        inputs, setup = self._last_setup
+        if inputs != (weights, self.idioms, threshold):
+            setup = name_setup(self.shim.network, self.idioms, threshold)
+            self._last_setup = (weights, self.idioms, threshold), setup
+        values = None if self.values is None else tuple(self.values)
+        origin = Origin(weights, tuple(self.labels), values, setup)
+        if origin not in self._setups:
+            # A copy of the idioms is without their matcher, which is large.
+            self._setups[origin] = copy.copy(self.idioms), threshold
+        return origin
+
+    def matching(self, origin: Origin) -> "ModelState | None":
+        """This state as it was when it made such records. None if it cannot make them."""
+        present = self.origin()
+        if origin in (present, present._replace(setup=None)):
+            return self
+        if origin not in self._setups or origin._replace(setup=present.setup) != present:
+            return None
+        earlier = copy.copy(self)
+        earlier.idioms, threshold = self._setups[origin]
+        earlier.settings = replace(self.settings, idiom_threshold=threshold)
+        return earlier
 
     def _load_bundled(self) -> None:
         try:

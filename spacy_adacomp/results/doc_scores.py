@@ -4,12 +4,14 @@ import weakref
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterable
 from functools import cached_property
+from itertools import islice
 from typing import NamedTuple, Protocol
 
 from spacy.tokens import Doc, Span, Token
+from spacy.vocab import Vocab
 
 from ..text.doc_words import DocWords, token_bounds
-from .record import Extent, Record, checksum, decode, encode, record_key, stored_keys
+from .record import Extent, Origin, Record, checksum, decode, encode, record_key, stored_keys
 
 
 class SentencePart(NamedTuple):
@@ -27,12 +29,17 @@ class SentencePart(NamedTuple):
 class Composer(Protocol):
     """A component that can score spans after annotation."""
 
-    def can_compose(self, record: Record) -> bool: ...
-    def compose(self, doc_words: DocWords, parts: list[SentencePart]) -> list[Record]: ...
+    vocab: Vocab
+
+    def can_compose(self, record: Record) -> bool:
+        """Whether it scores as the component that made this record did."""
+
+    def compose(self, doc_words: DocWords, parts: list[SentencePart]) -> list[Record]:
+        """A record of one row for each part. Their records must have one origin."""
 
 
-#: The components in this process, under their prefixes.
-COMPOSERS: "weakref.WeakKeyDictionary[Composer, str]" = weakref.WeakKeyDictionary()
+#: The components in this process.
+COMPOSERS: "weakref.WeakSet[Composer]" = weakref.WeakSet()
 _CACHE: "weakref.WeakKeyDictionary[Doc, dict[str, DocScores]]" = weakref.WeakKeyDictionary()
 
 
@@ -60,7 +67,7 @@ class DocScores:
         self._starts = [record.start_char for record in self.records]
         self._ends = [record.end_char for record in self.records]
         self._token_bounds = token_bounds(doc)
-        self._composed: dict[Extent, Record] = {}
+        self._composed: dict[Extent, Origin, Record] = {}
 
     def _fits(self, record: Record) -> bool:
         start, end = record.extent
@@ -156,28 +163,44 @@ class DocScores:
             record = self._composed[extent]
         return record, record.rows[extent]
 
-    def add_rows(self, spans: Iterable[Span], composer: Composer) -> None:
+    def add_rows(self, spans: Iterable[Span]) -> None:
         """Compose those of the spans that have no row, and store them on the Doc."""
-        parts = [part for span in spans for part in self.parts_of(span) or ()]
-        missing = [part for part in dict.fromkeys(parts) if part.extent not in part.record.rows]
+        parts = dict.fromkeys(part for span in spans for part in self.parts_of(span) or ())
+        batches: dict[tuple[Composer, Origin], list[SentencePart]] = {}
+        for part in parts:
+            if part.extent not in part.record.rows:
+                batches.setdefault((self._composer(part), part.record.origin), []).append(part)
         added: dict[Record, list[Record]] = {}
-        for part, composed in zip(missing, composer.compose(self.doc_words, missing), strict=True):
-            added.setdefault(part.record, []).append(composed)
+        for (composer, _), batch in batches.items():
+            for part, row in zip(batch, composer.compose(self.doc_words, batch), strict=True):
+                added.setdefault(part.record, []).append(row)
         for record, rows in added.items():
             key = record_key(self.prefix, *record.extent)
             self.doc.user_data[key] = encode(record.with_rows(rows))
         DocScores.forget(self.doc)
 
     def _composer(self, part: SentencePart) -> Composer:
-        # Of two components with the same weights, the one with our prefix has our options.
-        for composer, _ in sorted(COMPOSERS.items(), key=lambda item: item[1] != self.prefix):
-            if composer.can_compose(part.record):
-                return composer
+        """The component that made a part's record, or one like it."""
+        record = part.record
+        # The Doc's own pipeline comes first: it has the same vectors, and the same tok2vec.
+        loaded = sorted(COMPOSERS, key=lambda composer: composer.vocab is not self.doc.vocab)
+        able = (composer for composer in loaded if composer.can_compose(record))
+        choices = list(islice(able, 1) if record.origin.setup else able)
+        if len(choices) > 1:
+            return min(choices, key=lambda composer: self._disagreement(composer, record))
+        if choices:
+            return choices[0]
         raise ValueError(
             f"{self.text[part.start_char : part.end_char]!r} is not a constituent, and the "
-            f"model that annotated this Doc ({part.record.origin.weights}) is not loaded to "
-            "score it. Load that pipeline, or name such spans in `score_spans` when annotating."
+            f"model that annotated this Doc ({record.origin.weights}) is not loaded to score it, "
+            "with the same architecture, idioms, `idiom_threshold` and `label_values`. "
+            "Load that pipeline, or name such spans in `score_spans` when annotating."
         )
+
+    def _disagreement(self, composer: Composer, record: Record) -> float:
+        """Where a record names no setup, its maker is told by scoring its sentence again."""
+        (again,) = composer.compose(self.doc_words, [SentencePart(record, *record.extent)])
+        return float(abs(again.probs[0] - record.probs[0]).sum())
 
     @cached_property
     def _token_edges(self) -> tuple[dict[int, int], dict[int, int]]:

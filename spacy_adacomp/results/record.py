@@ -28,6 +28,7 @@ class Origin(NamedTuple):
     weights: str  # their fingerprint
     labels: tuple[str, ...]
     values: tuple[float, ...] | None
+    setup: str | None = None  # names its architecture, idioms and settings; 0.1.0 stored none
 
 
 class Find(NamedTuple):
@@ -157,6 +158,8 @@ def encode(record: Record) -> dict[str, Any]:
         "force_idioms": record.force_idioms,
         "idioms": tuple(map(tuple, record.finds)),
     }
+    if record.origin.setup is not None:
+        stored["setup"] = record.origin.setup
     if columns:
         stored["columns"] = columns
     return stored
@@ -192,7 +195,7 @@ def _unpack(stored: dict[str, Any], at: int, end_char: int) -> Record:
         if data is not None
     }
     return Record(
-        origin=Origin(stored["model"], tuple(stored["labels"]), values),
+        origin=Origin(stored["model"], tuple(stored["labels"]), values, stored.get("setup")),
         start_char=at,
         end_char=end_char,
         checksum=stored["checksum"],

@@ -236,6 +236,24 @@ def test_one_failing_doc_spares_its_batch():
     assert [doc.text for doc in failed] == ["No parse"]
 
 
+def test_a_failure_of_the_batch_alone_is_reported(monkeypatch):
+    nlp, reported = make_nlp(), []
+    pipe = nlp.get_pipe("adacomp")
+    predict = pipe.predict
+
+    def predict_one(docs):
+        if len(docs) > 1:
+            raise MemoryError("no room")
+        return predict(docs)
+
+    monkeypatch.setattr(pipe, "predict", predict_one)
+    with pytest.raises(MemoryError, match=r"(?s)no room.*batch of 2 Docs"):
+        list(nlp.pipe(["Good.", "Bad."]))
+    nlp.set_error_handler(lambda name, pipe, docs, error: reported.append((len(docs), str(error))))
+    assert [doc._.sentiment > 0 for doc in nlp.pipe(["Good.", "Bad."])] == [True, False]
+    assert reported == [(2, "no room")]
+
+
 def test_reading_scores_does_not_keep_a_doc_alive(nlp):
     doc = nlp(TEXT)
     assert off_tree(doc)._.sentiment is not None
