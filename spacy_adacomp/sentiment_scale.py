@@ -50,6 +50,40 @@ def expected_value(probs: Sequence[float], values: Sequence[float]) -> float:
     return sum(map(mul, probs, values))
 
 
+def choose_label(probs: Sequence[float], values: Sequence[float] | None) -> int:
+    """The index of the likeliest label that does not contradict the score.
+
+    Labels on the other side of neutral from the score are passed over. If the likeliest of the
+    rest is too strong for the score, the strongest that the score supports takes its place.
+    """
+    indices = range(len(probs))
+    if values is None:
+        return max(indices, key=probs.__getitem__)
+    lean = centred(expected_value(probs, values), values)
+    # From here on, positive is the side that the score is on.
+    strengths = [-value if lean < 0 else value for value in leans(values)]
+    mildest = min(strength for strength in strengths if strength >= 0)
+
+    def is_supported(index: int) -> bool:
+        strength = strengths[index]
+        if strength == mildest:
+            return True
+        if any(0 < other < strength for other in strengths):
+            return abs(lean) >= strength / 2
+        return abs(lean) >= min(NEUTRAL_BAND, strength / 2)
+
+    # A score that is half way to the end of the scale rules out neutral too.
+    is_strong = abs(lean) >= max(strengths) / 2 > 0
+    on_side = [i for i in indices if strengths[i] > 0 or (strengths[i] == 0 and not is_strong)]
+    likeliest = max(on_side, key=probs.__getitem__)
+    if is_supported(likeliest):
+        return likeliest
+    return max(filter(is_supported, on_side), key=lambda i: (strengths[i], probs[i]))
+
+
 def opinion_weights(lean: Any) -> Any:
-    """How much each sentence counts in a text's score: the square of its centred sentiment."""
+    """How much each sentence counts in a text's score: the square of its centred sentiment.
+
+    This is the one rule for a Doc's score and for the loss, so it takes arrays and tensors.
+    """
     return lean * lean + _WEIGHT_FLOOR

@@ -69,6 +69,7 @@ def test_extensions():
         **dict.fromkeys(["phrase_children", "phrase_parent", "phrase_label", "phrase_vector"], "S"),
         **dict.fromkeys(["idioms", "idiom_candidates", "key_phrases", "sentiment_shifts"], "D"),
         "opinion": "S",
+        "sentences": "D",
     }
 
 

@@ -42,7 +42,7 @@ class Node:
 
     @cached_property
     def label(self) -> str:
-        return max(self.probs, key=self.probs.__getitem__)
+        return scores.sentiment_label(self.span, self.prefix) or ""
 
     @cached_property
     def sentiment(self) -> float | None:

@@ -19,6 +19,7 @@ EXTENSIONS: dict[Callable[..., Any], tuple[Any, ...]] = {
     scores.compositionality: (Doc, Span),
     scores.composition_weights: (Span,),
     scores.phrase_vector: (Span,),
+    phrases.sentences: (Doc,),
     phrases.phrase_nodes: (Doc, Span),
     phrases.is_phrase: (Span,),
     phrases.phrase_children: (Span,),

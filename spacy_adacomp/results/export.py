@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 from spacy.tokens import Doc, Span
 
+from ..sentiment_scale import choose_label
 from ..trees.brackets import Bracket, write_tree
 from . import phrases, scores
 from .doc_scores import DocScores
@@ -16,21 +17,15 @@ def to_dict(doc: Doc, *, prefix: str = "") -> dict[str, Any]:
     """The text's sentiment, and that of its sentences and idioms, with character offsets."""
     stored = DocScores.require(doc, prefix)
 
-    def describe(item: Doc | Span) -> dict[str, Any]:
-        # spaCy would join the tokens again for each text.
-        text = (
-            stored.text[item.start_char : item.end_char] if isinstance(item, Span) else stored.text
-        )
-        return {
-            "text": text,
-            **({"start": item.start_char, "end": item.end_char} if isinstance(item, Span) else {}),
-            "sentiment": scores.sentiment(item, prefix),
-            "label": scores.sentiment_label(item, prefix),
-        }
+    def describe(span: Span) -> dict[str, Any]:
+        start, end = span.start_char, span.end_char
+        # `span.text` would join the tokens again.
+        return {"text": stored.text[start:end], "start": start, "end": end, **_score(span, prefix)}
 
-    sentences = [stored.cover(doc, *r.extent) for r in stored.records if r.n_nodes]
-    return describe(doc) | {
-        "sentences": [describe(sentence) for sentence in sentences],
+    return {
+        "text": stored.text,
+        **_score(doc, prefix),
+        "sentences": [describe(sentence) for sentence in phrases.sentences(doc, prefix) or ()],
         "idioms": [
             describe(span) | {"id": span.id_, "idiomaticity": alpha}
             for span, alpha in phrases.find_spans(doc, prefix, accepted_only=True)
@@ -38,10 +33,17 @@ def to_dict(doc: Doc, *, prefix: str = "") -> dict[str, Any]:
     }
 
 
+def _score(item: Doc | Span, prefix: str) -> dict[str, Any]:
+    return {
+        "sentiment": scores.sentiment(item, prefix),
+        "label": scores.sentiment_label(item, prefix),
+    }
+
+
 def to_brackets(doc: Doc, *, prefix: str = "") -> str:
     """The Doc's trees as SST writes them, one sentence a line.
 
-    A node's label is the number of its likeliest class, from 0 for the most negative.
+    A node's label is the number of its `sentiment_label`, from 0 for the most negative.
     Labels that have no values are numbered in the model's order.
     """
     if not isinstance(doc, Doc):
@@ -51,9 +53,10 @@ def to_brackets(doc: Doc, *, prefix: str = "") -> str:
 
 
 def _write(record: Record, text: str) -> str:
-    classes = record.probs[: record.n_nodes].argmax(axis=1)
-    if (values := record.origin.values) is not None:
-        classes = np.argsort(values, kind="stable").argsort()[classes]
+    values = record.origin.values
+    classes = [choose_label(probs, values) for probs in record.probs[: record.n_nodes].tolist()]
+    if values is not None:
+        classes = np.argsort(values, kind="stable").argsort()[classes].tolist()
     starts, ends = record.leaves
     brackets = [
         Bracket(bisect_left(starts, start), bisect_right(ends, end), str(label))

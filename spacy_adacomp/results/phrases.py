@@ -1,4 +1,4 @@
-"""The tree and the idioms as Spans. These are the extensions' getters."""
+"""The sentences, the tree and the idioms as Spans. These are the extensions' getters."""
 
 from spacy.tokens import Doc, Span
 
@@ -29,6 +29,12 @@ def _on_tree(span: Span, prefix: str) -> tuple[DocScores, SentencePart] | None:
     record = parts[0].record
     is_node = record.rows.get(parts[0].extent, record.n_nodes) < record.n_nodes
     return (scores, parts[0]) if is_node or len(span) == 1 else None
+
+
+def sentences(doc: Doc, prefix: str) -> list[Span] | None:
+    if (scores := DocScores.of(doc, prefix)) is None:
+        return None
+    return [scores.cover(doc, *record.extent) for record in scores.records if record.n_nodes]
 
 
 def phrase_nodes(item: Doc | Span, prefix: str) -> list[Span] | None:

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 from spacy.tokens import Doc, Span, Token
 
-from ..sentiment_scale import expected_value, leans, opinion_weights
+from ..sentiment_scale import choose_label, expected_value, leans, opinion_weights
 from .doc_scores import DocScores, SentencePart, extent_of
 from .record import Origin, Record
 
@@ -48,7 +48,7 @@ def sentiment_label(item: Doc | Span | Token, prefix: str) -> str | None:
     if (found := _probs(item, prefix)) is None:
         return None
     origin, probs = found
-    return origin.labels[probs.argmax()]
+    return origin.labels[choose_label(probs.tolist(), origin.values)]
 
 
 def sentiment_probs(item: Doc | Span | Token, prefix: str) -> dict[str, float] | None:

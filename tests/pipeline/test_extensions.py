@@ -7,9 +7,11 @@ import pytest
 from conftest import make_nlp
 from spacy.tokens import Doc, Span
 from spacy.training import Example
+from spacy.vocab import Vocab
 
 from spacy_adacomp import to_dict
 from spacy_adacomp.results import doc_scores as view
+from spacy_adacomp.sentiment_scale import choose_label
 from spacy_adacomp.training.corpus.samples import Sample
 
 TEXT = "The plot is not bad at all, but the ending drags."
@@ -22,7 +24,7 @@ def test_scores_agree_with_each_other(nlp):
         probs = item._.sentiment_probs
         assert list(probs) == LABELS
         assert sum(probs.values()) == pytest.approx(1)
-        assert item._.sentiment_label == max(probs, key=probs.get)
+        assert item._.sentiment_label == LABELS[choose_label(list(probs.values()), range(5))]
         expected = sum(p * (i - 2) / 2 for i, p in enumerate(probs.values()))
         assert item._.sentiment == pytest.approx(expected, abs=1e-6)
     assert doc._.sentiment == doc[:]._.sentiment
@@ -101,6 +103,17 @@ def test_compositionality_is_the_share_of_literal_words(nlp):
         for i in range(len(doc))
     ]
     assert doc._.compositionality == pytest.approx(sum(lowest) / len(doc))
+
+
+def test_sentences_are_those_that_were_scored(nlp):
+    texts = ["The soup was cold.", "We left early!"]
+    doc = nlp("  " + "\n\n".join(texts) + "\n")
+    assert not doc.has_annotation("SENT_START")
+    for copy in doc, Doc(Vocab()).from_bytes(doc.to_bytes()):
+        assert [sentence.text for sentence in copy._.sentences] == texts
+    given = nlp(Doc(nlp.vocab, ["Good", "soup", "bad", "wine"], sent_starts=[1, 0, 1, 0]))
+    assert given._.sentences == list(given.sents)
+    assert nlp(" ")._.sentences == [] and nlp.make_doc(TEXT)._.sentences is None
 
 
 def test_unseen_docs_give_none(nlp):

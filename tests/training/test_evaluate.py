@@ -58,7 +58,8 @@ def test_figures_agree_with_the_extensions_and_the_scorer(nlp, tmp_path, capsys)
     for example in examples:
         doc = nlp(example.text)
         for gold in gold_labels(example.reference):
-            right.append(doc.char_span(*gold[:2])._.sentiment_label in gold.labels)
+            probs = doc.char_span(*gold[:2])._.sentiment_probs
+            right.append(max(probs, key=probs.get) in gold.labels)
     scores, sentiment = nlp.evaluate(examples), found["sentiment"]
     assert sentiment["roots"]["accuracy"] == round(100 * scores["sentiment_acc"], 1)
     assert sentiment["roots"]["binary_accuracy"] == round(100 * scores["sentiment_binary_acc"], 1)
