@@ -55,5 +55,5 @@ class AnchoredSpanGroup(SpanGroup):
     extend = _anchoring(SpanGroup.extend)
     from_bytes = _anchoring(SpanGroup.from_bytes)
     __iadd__ = _anchoring(SpanGroup.__iadd__)  # type: ignore[attr-defined]
-    __setitem__ = _anchoring(SpanGroup.__setitem__)  # type: ignore[attr-defined]
+    __setitem__ = _anchoring(SpanGroup.__setitem__)  # type: ignore[index]
     __delitem__ = _anchoring(SpanGroup.__delitem__)  # type: ignore[attr-defined]

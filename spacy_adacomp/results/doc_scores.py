@@ -67,7 +67,7 @@ class DocScores:
         self._starts = [record.start_char for record in self.records]
         self._ends = [record.end_char for record in self.records]
         self._token_bounds = token_bounds(doc)
-        self._composed: dict[Extent, Origin, Record] = {}
+        self._composed: dict[Extent, Record] = {}
 
     def _fits(self, record: Record) -> bool:
         start, end = record.extent
@@ -166,10 +166,14 @@ class DocScores:
     def add_rows(self, spans: Iterable[Span]) -> None:
         """Compose those of the spans that have no row, and store them on the Doc."""
         parts = dict.fromkeys(part for span in spans for part in self.parts_of(span) or ())
+        composers: dict[Record, Composer] = {}
         batches: dict[tuple[Composer, Origin], list[SentencePart]] = {}
         for part in parts:
-            if part.extent not in part.record.rows:
-                batches.setdefault((self._composer(part), part.record.origin), []).append(part)
+            record = part.record
+            if part.extent not in record.rows:
+                if record not in composers:
+                    composers[record] = self._composer(part)
+                batches.setdefault((composers[record], record.origin), []).append(part)
         added: dict[Record, list[Record]] = {}
         for (composer, _), batch in batches.items():
             for part, row in zip(batch, composer.compose(self.doc_words, batch), strict=True):

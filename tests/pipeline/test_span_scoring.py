@@ -67,15 +67,19 @@ def test_other_pipelines_change_no_span(nlp, custom, load_only, keep):
         {"idiom_threshold": 0.9},
         {"model": {"cell": {"update": {"beta": 8.0}}}},
         {"model": {"switch": {"max_length": 2}}},
-        {"label_values": {"negative": 1, "neutral": 2, "positive": 3}},
+        {"label_values": {"negative": -1, "neutral": 0, "positive": 3}},
     ],
 )
 def test_the_same_weights_are_not_enough(load_only, config):
     usual = spacy.load(FIXTURE / "pipeline")
-    other = spacy.load(FIXTURE / "pipeline", config={"components": {"adacomp": config}})
+    changed = usual.config.merge({"components": {"adacomp": config}})
+    other = spacy.util.load_model_from_config(changed).from_disk(FIXTURE / "pipeline")
+    doc = stored(other(TEXT))
     load_only(usual)
     with pytest.raises(ValueError, match=r"is not loaded.*same architecture"):
-        span_scores(stored(other(TEXT)))
+        span_scores(doc)
+    load_only(usual, other)
+    assert span_scores(doc) == span_scores(other(TEXT))
 
 
 def test_a_doc_keeps_the_idioms_that_it_was_annotated_with(nlp, custom):
