@@ -19,7 +19,7 @@ from spacy_adacomp.nn.network import TreeNetwork
 from spacy_adacomp.nn.reference import random_forest
 from spacy_adacomp.nn.sweep import Revision, sweep
 from spacy_adacomp.pipeline import inputs as plan
-from spacy_adacomp.results import scores
+from spacy_adacomp.results.doc_scores import DocScores
 
 SENTENCES = st.lists(st.lists(st.sampled_from("abcdE"), min_size=1, max_size=9), min_size=1)
 TEXT = "Mum hit the roof. <b>The soup</b> was not very good, but the bread was a piece of cake!"
@@ -150,7 +150,7 @@ def test_a_stored_row_is_the_one_that_the_long_way_finds(monkeypatch):
         return [(span._.sentiment, span._.sentiment_probs) for span in spans]
 
     short = read()
-    monkeypatch.setattr(scores, "_stored", lambda *_: None)
+    monkeypatch.setattr(DocScores, "stored", lambda *_: None)
     assert read() == short
 
 
