@@ -1,55 +1,142 @@
 """The idioms that a component looks for: the model's, as its user has changed them."""
 
+import hashlib
+import json
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
 from .inventory import Idiom, Inventory
-from .patterns import parse
+from .patterns import Key, parse
 
 
-@dataclass(frozen=True)
 class IdiomList:
-    """Changes make a new list, so one that fails changes nothing."""
+    """A change takes time in proportion to its own size, and one that fails changes nothing.
 
-    forms: tuple[str, ...] = ()  # the model's, in the order of its memory's rows
-    added: tuple[Idiom, ...] = ()
-    removed: frozenset[str] = field(default_factory=frozenset)  # ids of the model's
+    Args:
+        forms: The model's idioms, in the order of its memory's rows.
+        added: The user's idioms.
+        removed: The ids of those of the model's that the user removed.
+    """
 
-    @cached_property
-    def inventory(self) -> Inventory:
-        builtin = [Idiom(form, form, row) for row, form in enumerate(self.forms, 1)]
-        # A user's entry for a known idiom keeps what the model has learned of it.
-        rows = {parse(idiom.form): idiom.row for idiom in builtin} if self.added else {}
-        return Inventory(
-            [idiom for idiom in builtin if idiom.id not in self.removed]
-            + [idiom._replace(row=rows.get(parse(idiom.form), 0)) for idiom in self.added]
-        )
+    def __init__(
+        self, forms: Iterable[str] = (), added: Iterable[Idiom] = (), removed: Iterable[str] = ()
+    ) -> None:
+        self.forms = tuple(forms)
+        self._builtin_ids = frozenset(self.forms)
+        self._removed = set(removed)
+        self._added: dict[Key, Idiom] = {}
+        self._added_keys: dict[str, set[Key]] = {}  # by id
+        self._inventory: Inventory | None = None
+        #: Equal for lists with the same changes, in whatever order they were made.
+        self.digest = 0
+        for name in self._removed:
+            self.digest ^= _digest(name)
+        self._first_removed = frozenset(self._removed)
+        self._history: list[Idiom | str] = []  # each idiom added, and each id removed
+        self._add(list(added))
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return IdiomList, (self.forms, self.added, self.removed)
+        return IdiomList, (self.forms, list(self._added.values()), self._removed)
 
-    def adding(self, entries: Iterable[Mapping[str, Any]]) -> "IdiomList":
+    def for_model(self, forms: Iterable[str]) -> "IdiomList":
+        """A new list, with the same changes to another model's idioms."""
+        return IdiomList(forms, self._added.values(), self._removed)
+
+    def snapshot(self) -> "Snapshot":
+        """The list as it is now, whatever is changed later. Nothing is copied."""
+        return Snapshot(self.forms, self._first_removed, self._history, len(self._history))
+
+    @property
+    def inventory(self) -> Inventory:
+        """Built on first use, and kept up to date from then on."""
+        if self._inventory is None:
+            current = map(self._current, self._builtin | self._added)
+            self._inventory = Inventory(filter(None, current))
+        return self._inventory
+
+    def add(self, entries: Iterable[Mapping[str, Any]]) -> None:
         if isinstance(entries, str | Mapping):
             raise ValueError(f"Expected a list of idiom entries, but got {entries!r}.")
-        idioms = [*self.added, *map(Idiom.from_entry, entries)]
-        latest = {parse(idiom.form): idiom for idiom in idioms}
-        return IdiomList(self.forms, tuple(latest.values()), self.removed)
+        self._add([Idiom.from_entry(entry) for entry in entries])
 
-    def removing(self, ids: Iterable[str]) -> "IdiomList":
+    def remove(self, ids: Iterable[str]) -> None:
         if isinstance(ids, str):
             raise ValueError(f"Expected a list of idiom ids, but got the string {ids!r}.")
         ids = set(ids)
-        builtin = ids.intersection(self.forms)
-        if unknown := ids - builtin - {idiom.id for idiom in self.added}:
+        builtin = ids & self._builtin_ids
+        if unknown := [name for name in ids - builtin if not self._added_keys.get(name)]:
             raise ValueError(f"No idiom has the id {min(map(str, unknown))!r}; none was removed.")
-        added = tuple(idiom for idiom in self.added if idiom.id not in ids)
-        return IdiomList(self.forms, added, self.removed | builtin)
+        keys = [key for name in ids for key in self._added_keys.pop(name, ())]
+        for key in keys:
+            self.digest ^= _digest(self._added.pop(key).to_entry())
+        for name in builtin - self._removed:
+            self.digest ^= _digest(name)
+        self._removed |= builtin
+        self._history += ids
+        self._update_inventory([*keys, *map(parse, builtin)])
 
     def changes(self) -> dict[str, Any]:
         """The user's changes as JSON."""
         return {
-            "added": [idiom.to_entry() for idiom in self.added],
-            "removed": sorted(self.removed),
+            "added": [idiom.to_entry() for idiom in self._added.values()],
+            "removed": sorted(self._removed),
         }
+
+    def _add(self, idioms: list[Idiom]) -> None:
+        keys = [parse(idiom.form) for idiom in idioms]
+        for key, idiom in zip(keys, idioms, strict=True):
+            if replaced := self._added.get(key):
+                self._added_keys[replaced.id].remove(key)
+                self.digest ^= _digest(replaced.to_entry())
+            self.digest ^= _digest(idiom.to_entry())
+            self._added[key] = idiom
+            self._added_keys.setdefault(idiom.id, set()).add(key)
+        self._history += idioms
+        self._update_inventory(keys)
+
+    @cached_property
+    def _builtin(self) -> dict[Key, list[Idiom]]:
+        by_key: dict[Key, list[Idiom]] = {}
+        for row, form in enumerate(self.forms, start=1):
+            by_key.setdefault(parse(form), []).append(Idiom(form, form, row))
+        return by_key
+
+    def _current(self, key: Key) -> Idiom | None:
+        """The idiom to look for under this key: the user's, or else the model's last."""
+        builtin = self._builtin.get(key, [])
+        if idiom := self._added.get(key):
+            # A user's entry for a known idiom keeps what the model has learned of it.
+            return idiom._replace(row=builtin[-1].row) if builtin else idiom
+        kept = [idiom for idiom in builtin if idiom.id not in self._removed]
+        return kept[-1] if kept else None
+
+    def _update_inventory(self, keys: list[Key]) -> None:
+        if self._inventory is not None:
+            self._inventory.discard(keys)
+            self._inventory.add(filter(None, map(self._current, keys)))
+
+
+@dataclass(frozen=True)
+class Snapshot:
+    """An `IdiomList` as it once was: the start of a history that only ever grows."""
+
+    forms: tuple[str, ...]
+    first_removed: frozenset[str]
+    history: list[Idiom | str]
+    length: int
+
+    @cached_property
+    def idioms(self) -> IdiomList:
+        idioms = IdiomList(self.forms, removed=self.first_removed)
+        for change in self.history[: self.length]:
+            if isinstance(change, str):
+                idioms.remove([change])
+            else:
+                idioms.add([change.to_entry()])
+        return idioms
+
+
+def _digest(change: object) -> int:
+    return int.from_bytes(hashlib.sha256(json.dumps(change).encode()).digest())

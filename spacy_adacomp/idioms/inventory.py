@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 from ..text import closed_classes as closed
 from ..text.words import UNDECODED
 from .alignment import align, is_open
-from .patterns import Kind, Pattern, compile_patterns, parse, rarest_words
+from .patterns import Key, Kind, Pattern, compile_patterns, parse, rarest_words
 
 #: Passed over when matching, so that "over-the-top" and `the "last" straw` are found.
 _IGNORED = frozenset({"-", '"', "*", "_", "~"})
@@ -72,17 +72,34 @@ class Inventory:
     """
 
     def __init__(self, idioms: Iterable[Idiom]) -> None:
-        self._by_key = {parse(idiom.form): idiom for idiom in idioms}
+        self.n_changes = 0  # by which a cache can tell that its matches are out of date
+        self._by_key: dict[Key, Idiom] = {}
+        self._word_counts: Counter[str] = Counter()
         self._anchors: dict[str, set[str]] = defaultdict(set)  # a word in text -> its anchors
-        self._index: dict[str, dict[str, list[tuple[Idiom, tuple[str, ...]]]]] = {}
-        counts = Counter(word for key in self._by_key for word in key)
-        for key, idiom in self._by_key.items():
-            rarest = rarest_words(key, idiom.form, counts)
+        self._index: dict[str, dict[str, set[Key]]] = {}  # by the rarest word, then the next
+        self._filed_in: dict[Key, set[Key]] = {}
+        self.add(idioms)
+
+    def add(self, idioms: Iterable[Idiom]) -> None:
+        by_key = {parse(idiom.form): idiom for idiom in idioms}
+        self.discard(by_key)
+        self._by_key |= by_key
+        self._word_counts.update(word for key in by_key for word in key)
+        for key, idiom in by_key.items():
+            rarest = rarest_words(key, idiom.form, self._word_counts)
             for element in rarest:
                 for form in element.forms | element.loose_forms:
                     self._anchors[form].add(element.word)
-            seconds = self._index.setdefault(rarest[0].word, {})
-            seconds.setdefault(rarest[-1].word, []).append((idiom, key))
+            by_second = self._index.setdefault(rarest[0].word, {})
+            self._filed_in[key] = by_second.setdefault(rarest[-1].word, set())
+            self._filed_in[key].add(key)
+
+    def discard(self, keys: Iterable[Key]) -> None:
+        self.n_changes += 1
+        for key in keys:
+            if self._by_key.pop(key, None):
+                self._filed_in.pop(key).remove(key)
+                self._word_counts.subtract(key)
 
     def __len__(self) -> int:
         return len(self._by_key)
@@ -100,10 +117,10 @@ class Inventory:
         anchors = self._anchors
         present = set().union(*[anchors[word] for word in words if word in anchors])
         possible = [
-            entry
+            (self._by_key[key], key)
             for first in self._index.keys() & present
             for second in self._index[first].keys() & present
-            for entry in self._index[first][second]
+            for key in self._index[first][second]
         ]
         if not possible:
             return []

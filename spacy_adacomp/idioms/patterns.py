@@ -20,6 +20,9 @@ _POSSESSIVE_SLOTS = frozenset({"someone's", "somebody's", "something's", "one's"
 _OBJECT_SLOTS = frozenset({"someone", "somebody", "something"})
 _NOT_FIXED = closed.ARTICLES | {"one's", "someone"}
 
+#: A form's words and slots. Forms with the same key are the same idiom.
+Key = tuple[str, ...]
+
 
 class Kind(Enum):
     WORD = "word"
@@ -55,8 +58,8 @@ class Pattern(NamedTuple):
     edits: int = 0
 
 
-def parse(form: str) -> tuple[str, ...]:
-    """A form's words and slots. Forms with the same key are the same idiom."""
+def parse(form: str) -> Key:
+    """A form's key, or a ValueError that says why it is no idiom."""
     words = [closed.EQUIVALENTS.get(w, w) for w in _WORD.findall(normalise(form).lower())]
     if len(words) > 2 and words[-1] == "something" and closed.PREPOSITIONS.issuperset(words[:-1]):
         return tuple(words)  # as a slot, it would leave "up to" of "up to something"
@@ -87,7 +90,7 @@ def _takes_object(first: str, second: str) -> bool:
     return first in IRREGULAR_VERBS or (_is_content(first) and second.endswith("s"))
 
 
-def _element(key: tuple[str, ...], index: int, flexible: bool) -> Element:
+def _element(key: Key, index: int, flexible: bool) -> Element:
     word, before = key[index], key[index - 1] if index else ""
     after_determiner = before in closed.DETERMINERS or before in ("one's", "'s")
     gap = Gap.INTENSIFIER
@@ -130,7 +133,7 @@ def _element(key: tuple[str, ...], index: int, flexible: bool) -> Element:
     return Element(Kind.WORD, word, forms, loose, gap)
 
 
-def _compound(key: tuple[str, ...]) -> Pattern:
+def _compound(key: Key) -> Pattern:
     """A form that hyphens join is one word: only its end can change."""
     elements = [Element(Kind.WORD, word, frozenset({word})) for word in key]
     if _is_content(key[-1]):
@@ -142,7 +145,7 @@ def _is_compound(form: str) -> bool:
     return " " not in form and "-" in form
 
 
-def _trim(key: tuple[str, ...]) -> tuple[tuple[str, ...], bool]:
+def _trim(key: Key) -> tuple[Key, bool]:
     """The key less any opening "be" that a use may lack, and whether its pattern is flexible."""
     flexible = sum(map(_is_content, key)) > 1
     if key[0] == "be" and flexible and len(key) > 3 and key[1] not in closed.POSSESSIVES:
@@ -150,7 +153,7 @@ def _trim(key: tuple[str, ...]) -> tuple[tuple[str, ...], bool]:
     return key, flexible
 
 
-def rarest_words(key: tuple[str, ...], form: str, counts: Mapping[str, int]) -> list[Element]:
+def rarest_words(key: Key, form: str, counts: Mapping[str, int]) -> list[Element]:
     """Up to two fixed words of the form's patterns, found without compiling the rest."""
     if _is_compound(form):
         return sorted(_compound(key).elements, key=lambda element: counts[element.word])[:2]
@@ -160,7 +163,7 @@ def rarest_words(key: tuple[str, ...], form: str, counts: Mapping[str, int]) -> 
 
 
 @lru_cache(maxsize=1 << 12)
-def compile_patterns(key: tuple[str, ...], form: str) -> list[Pattern]:
+def compile_patterns(key: Key, form: str) -> list[Pattern]:
     """The form as it stands, then in the other word orders that a verb allows."""
     if _is_compound(form):
         return [_compound(key)]
@@ -173,9 +176,7 @@ def compile_patterns(key: tuple[str, ...], form: str) -> list[Pattern]:
     return patterns
 
 
-def _reorderings(
-    key: tuple[str, ...], elements: tuple[Element, ...]
-) -> Iterator[tuple[Element, ...]]:
+def _reorderings(key: Key, elements: tuple[Element, ...]) -> Iterator[tuple[Element, ...]]:
     verb, irregular = key[0], key[0] in IRREGULAR_VERBS
     past = frozenset(form for form in verb_forms(verb) if not form.endswith(("ing", "s")))
     participle = Element(Kind.WORD, verb, past if irregular else past - {verb})

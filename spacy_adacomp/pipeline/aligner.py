@@ -78,7 +78,7 @@ def _align_or_recall(example: Example, task: Task) -> "_Alignment":
     if not (repeatable and reference in _SETTLED):
         return _Alignment(example, task)
     tokens = example.predicted.to_array(["ORTH", "SPACY", "SENT_START"]).tobytes()
-    depends_on = tokens, task.classes, task.inventory
+    depends_on = tokens, task.classes, task.inventory, task.inventory.n_changes
     known = _SETTLED[reference]
     if known is None or known[0] != depends_on:
         known = _SETTLED[reference] = depends_on, _Alignment(example, task)

@@ -133,11 +133,11 @@ class AdaComp(TrainablePipe):
 
     def add_idioms(self, entries: Iterable[Mapping[str, Any]]) -> None:
         """Add entries `{"idiom", "id"?, "sentiment"?, "always"?}`. A bad one adds none."""
-        self.state.idioms = self.state.idioms.adding(entries)
+        self.state.idioms.add(entries)
 
     def remove_idioms(self, ids: Iterable[str]) -> None:
         """Stop looking for these idioms, whether added or built in."""
-        self.state.idioms = self.ready().idioms.removing(ids)
+        self.ready().idioms.remove(ids)
 
     def initialize(
         self,

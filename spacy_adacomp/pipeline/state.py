@@ -16,7 +16,7 @@ from spacy.tokens import Doc
 from spacy.vocab import Vocab
 from thinc.api import Model
 
-from ..idioms.idiom_list import IdiomList
+from ..idioms.idiom_list import IdiomList, Snapshot
 from ..models.architectures import get_shim
 from ..nn.batch import Source
 from ..nn.devices import MissingDevice, find_device
@@ -50,7 +50,7 @@ class ModelState:
         self._trained_values: Mapping[str, float] | None = None
         self._last_setup: tuple[object, str] = None, ""
         #: The idioms and the threshold behind each origin that this has put on a Doc.
-        self._setups: dict[Origin, tuple[IdiomList, float]] = {}
+        self._setups: dict[Origin, tuple[Snapshot, float]] = {}
         # Not checked yet: the setting may be a saved pipeline's, from another machine.
         self._wanted_device = settings.device
         # A saved pipeline holds its idioms, and must load where this file does not exist.
@@ -60,7 +60,7 @@ class ModelState:
 
     def _read_idioms_file(self) -> None:
         if self._unread_file is not None:
-            self.idioms = self.idioms.adding(self.settings.read_idioms_file(self._unread_file))
+            self.idioms.add(self.settings.read_idioms_file(self._unread_file))
             self._unread_file = None
 
     def _move_to_device(self, saved_device: str | None = None) -> None:
@@ -108,14 +108,13 @@ class ModelState:
         """What a record that is made now says of this component."""
         weights, threshold = self.shim.fingerprint, self.settings.idiom_threshold
         inputs, setup = self._last_setup
-        if inputs != (weights, self.idioms, threshold):
+        if inputs != (weights, self.idioms.digest, threshold):
             setup = name_setup(self.shim.network, self.idioms, threshold)
-            self._last_setup = (weights, self.idioms, threshold), setup
+            self._last_setup = (weights, self.idioms.digest, threshold), setup
         values = None if self.values is None else tuple(self.values)
         origin = Origin(weights, tuple(self.labels), values, setup)
         if origin not in self._setups:
-            # A copy of the idioms is without their matcher, which is large.
-            self._setups[origin] = copy.copy(self.idioms), threshold
+            self._setups[origin] = self.idioms.snapshot(), threshold
         return origin
 
     def matching(self, origin: Origin) -> "ModelState | None":
@@ -126,7 +125,8 @@ class ModelState:
         if origin not in self._setups or origin._replace(setup=present.setup) != present:
             return None
         earlier = copy.copy(self)
-        earlier.idioms, threshold = self._setups[origin]
+        snapshot, threshold = self._setups[origin]
+        earlier.idioms = snapshot.idioms
         earlier.settings = replace(self.settings, idiom_threshold=threshold)
         return earlier
 
@@ -165,7 +165,7 @@ class ModelState:
         self.values = values_in_order(labels, self.settings.label_values or label_values)
         self.labels = list(labels)
         self._trained_values = label_values
-        self.idioms = replace(self.idioms, forms=tuple(idioms))
+        self.idioms = self.idioms.for_model(idioms)
         self.is_loaded = True
 
     def start(
@@ -249,7 +249,7 @@ class ModelState:
             self._move_to_device(self._load(parts[WEIGHTS_FILE]).get("device"))
         if saved is not None:
             idioms, saved_file = saved
-            self.idioms = replace(idioms, forms=self.idioms.forms)
+            self.idioms = idioms.for_model(self.idioms.forms)
             # A file other than the one that was saved is an override, and adds to the list.
             file = self.settings.idioms_file
             self._unread_file = file if file != saved_file else None
@@ -282,7 +282,8 @@ def _read_user_idioms(data: bytes) -> tuple[IdiomList, str | None]:
     """A user's changes to the list, and the `idioms_file` that some of them came from."""
     try:
         changes = json.loads(data)
-        idioms = IdiomList(removed=frozenset(changes["removed"])).adding(changes["added"])
+        idioms = IdiomList(removed=changes["removed"])
+        idioms.add(changes["added"])
         return idioms, changes["idioms_file"]
     except (ValueError, KeyError, TypeError) as error:
         raise ValueError(f"Its {IDIOMS_FILE} is truncated or corrupt ({error}).") from None
