@@ -16,23 +16,9 @@ _NOT_IN_OBJECTS = (
 _PASSIVE_FILLERS = (
     closed.AUXILIARIES
     | closed.PASSIVE_AUXILIARIES
-    | frozenset(
-        [
-            "not",
-            "never",
-            "to",
-            "now",
-            "just",
-            "already",
-            "all",
-            "also",
-            "soon",
-            "well",
-            "yet",
-            "that",
-        ]
-    )
+    | closed.word_set("not never to now just already all also soon well yet that")
 )
+_OBJECT_STARTS = closed.DETERMINERS | closed.OBJECT_PRONOUNS
 
 
 def is_open(word: str) -> bool:
@@ -44,16 +30,15 @@ def _is_object(words: list[str]) -> bool:
     """Whether these words could be a short noun phrase."""
     if len(words) == 1:
         return is_open(words[0]) or words[0] in closed.OBJECT_PRONOUNS
-    return (
-        is_open(words[-1])
-        and words[0] not in ("of", "and", "'s")
-        and all(w not in _NOT_IN_OBJECTS and (w[0].isalnum() or w == "'s") for w in words)
-        and not any(
-            after in closed.DETERMINERS | closed.OBJECT_PRONOUNS
-            and before not in ("of", "and", "all")
-            for before, after in pairwise(words)
-        )
+    if not is_open(words[-1]) or words[0] in ("of", "and", "'s"):
+        return False
+    if any(word in _NOT_IN_OBJECTS or not (word[0].isalnum() or word == "'s") for word in words):
+        return False
+    has_second_phrase = any(
+        after in _OBJECT_STARTS and before not in ("of", "and", "all")
+        for before, after in pairwise(words)
     )
+    return not has_second_phrase
 
 
 def _gaps(gap: Gap, words: list[str], at: int) -> Iterator[tuple[int, int]]:
@@ -79,7 +64,7 @@ def _fits(
     element: Element, pattern: Pattern, words: list[str], at: int
 ) -> Iterator[tuple[int, int]]:
     """Ways to match an element at a position, as (next position, edits)."""
-    word, first = words[at], element is pattern.elements[0]
+    word = words[at]
     if element.kind is Kind.WORD:
         if word in element.forms or word in element.loose_forms:
             yield at + 1, word not in element.forms
@@ -91,12 +76,14 @@ def _fits(
     elif element.kind is Kind.POSSESSIVE:
         if word in closed.POSSESSIVES:
             yield at + 1, 0
-        for end in range(at + 1, min(at + (2 if first else 5), len(words))):
+        longest = 2 if element is pattern.elements[0] else 5
+        for end in range(at + 1, min(at + longest, len(words))):
             if words[end] in ("'s", "'") and (_is_object(words[at:end]) or words[end - 1] == "one"):
                 yield end + 1, 0
     elif element.kind is Kind.OBJECT:
-        ends = range(at + 1, min(at + 5, len(words)) + 1)
-        yield from ((end, end - at > 3) for end in ends if _is_object(words[at:end]))
+        for end in range(at + 1, min(at + 5, len(words)) + 1):
+            if _is_object(words[at:end]):
+                yield end, end - at > 3
     else:
         for end in range(at, min(at + 4, len(words))):
             if words[end] not in _PASSIVE_FILLERS and not words[end].endswith("ly"):
@@ -105,21 +92,28 @@ def _fits(
                 yield end + 1, 0
 
 
+def _steps(
+    element: Element, pattern: Pattern, words: list[str], position: int, *, is_first: bool
+) -> Iterator[tuple[int, int]]:
+    """Ways to pass any inserted words and then match an element, as (next position, edits)."""
+    if pattern.commas and not is_first and words[position : position + 1] == [","]:
+        position += 1
+    gaps = [(position, 0)] if is_first else _gaps(element.gap, words, position)
+    for at, inserted in gaps:
+        if at < len(words):
+            for end, changed in _fits(element, pattern, words, at):
+                yield end, inserted + changed
+
+
 def align(pattern: Pattern, words: list[str], start: int) -> tuple[int, int] | None:
     """The closest match that begins at `start`, as (edits, end)."""
     reached = {start: pattern.edits}  # position -> fewest edits
     for element in pattern.elements:
         following: dict[int, int] = {}
         for position, edits in reached.items():
-            comma = pattern.commas and words[position : position + 1] == [","]
-            gaps = _gaps(element.gap, words, position + comma) if position > start else [(start, 0)]
-            for at, inserted in gaps:
-                if at < len(words):
-                    for end, changed in _fits(element, pattern, words, at):
-                        if (total := edits + inserted + changed) < following.get(
-                            end, _MAX_EDITS + 1
-                        ):
-                            following[end] = total
+            for end, cost in _steps(element, pattern, words, position, is_first=position == start):
+                if edits + cost < following.get(end, _MAX_EDITS + 1):
+                    following[end] = edits + cost
         if not following:
             return None
         reached = following

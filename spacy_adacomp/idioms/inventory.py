@@ -19,33 +19,23 @@ class Idiom(NamedTuple):
     row: int = 0  # in the model's memory; 0 if it has none
     sentiment: float | None = None
     always: bool = False
-    users: bool = False
+    from_user: bool = False
 
     @classmethod
     def from_entry(cls, entry: Any) -> "Idiom":
         """Check a user's entry: `{"idiom", "id"?, "sentiment"?, "always"?}`."""
         try:
-            if not isinstance(entry, Mapping) or not isinstance(entry.get("idiom"), str):
-                raise ValueError('expected a dict with the words as a string under "idiom"')
-            if unknown := set(entry) - {"idiom", "id", "sentiment", "always"}:
-                raise ValueError(
-                    f"unknown key {min(map(str, unknown))!r}; use idiom, id, sentiment and always"
-                )
-            parse(entry["idiom"])
-            name, value = entry.get("id"), entry.get("sentiment")
-            if name is not None and not (isinstance(name, str) and name):
-                raise ValueError("id must be a string that is not empty")
-            if UNDECODED.search(entry["idiom"] + (name or "")):
-                raise ValueError("it holds a broken character")
-            number = isinstance(value, int | float) and not isinstance(value, bool)
-            if value is not None and not (number and -1 <= value <= 1):
-                raise ValueError("sentiment must be a number from -1 to 1")
-            if not isinstance(always := entry.get("always", False), bool):
-                raise ValueError("always must be true or false")
+            _check_entry(entry)
         except ValueError as error:
             raise ValueError(f"Bad idiom entry {entry!r}: {error}.") from None
         form = entry["idiom"].strip()
-        return cls(form, name or form, 0, value, always, users=True)
+        return cls(
+            form,
+            id=entry.get("id") or form,
+            sentiment=entry.get("sentiment"),
+            always=entry.get("always", False),
+            from_user=True,
+        )
 
     def to_entry(self) -> dict[str, Any]:
         return {
@@ -54,6 +44,26 @@ class Idiom(NamedTuple):
             "sentiment": self.sentiment,
             "always": self.always,
         }
+
+
+def _check_entry(entry: Any) -> None:
+    if not isinstance(entry, Mapping) or not isinstance(entry.get("idiom"), str):
+        raise ValueError('expected a dict with the words as a string under "idiom"')
+    if unknown := set(entry) - {"idiom", "id", "sentiment", "always"}:
+        first = min(map(str, unknown))
+        raise ValueError(f"unknown key {first!r}; use idiom, id, sentiment and always")
+    parse(entry["idiom"])
+    name = entry.get("id")
+    if name is not None and not (isinstance(name, str) and name):
+        raise ValueError("id must be a string that is not empty")
+    if UNDECODED.search(entry["idiom"] + (name or "")):
+        raise ValueError("it holds a broken character")
+    sentiment = entry.get("sentiment")
+    is_number = isinstance(sentiment, int | float) and not isinstance(sentiment, bool)
+    if sentiment is not None and not (is_number and -1 <= sentiment <= 1):
+        raise ValueError("sentiment must be a number from -1 to 1")
+    if not isinstance(entry.get("always", False), bool):
+        raise ValueError("always must be true or false")
 
 
 class Match(NamedTuple):
@@ -114,53 +124,74 @@ class Inventory:
     def find(self, sentence: list[str]) -> list[Match]:
         """Every match, in order. They may overlap, but no two have the same extent."""
         words = [closed.EQUIVALENTS.get(word, word) for word in map(str.lower, sentence)]
-        anchors = self._anchors
-        present = set().union(*[anchors[word] for word in words if word in anchors])
-        possible = [
-            (self._by_key[key], key)
-            for first in self._index.keys() & present
-            for second in self._index[first].keys() & present
-            for key in self._index[first][second]
-        ]
-        if not possible:
+        keys = self._possible_keys(words)
+        if not keys:
             return []
-        places = [
-            i
-            for i, word in enumerate(words)
-            if word not in _IGNORED and (word != "'" or words[i - 1].endswith("s"))
-        ]
-        words = [words[i] for i in places]
-        matches = [
-            Match(places[start], places[end - 1] + 1, idiom, edits)
-            for idiom, key in possible
-            for start, end, edits in _occurrences(compile_patterns(key, idiom.form), words)
-            if end - start > 1
-        ]
-        # The best of each extent comes last: a user's, the closest, the most specific.
-        matches.sort(key=lambda m: (m.idiom.users, -m.edits, len(m.idiom.form), m.idiom.form))
-        return sorted({match[:2]: match for match in matches}.values())
+        places = [index for index in range(len(words)) if not _is_ignored(words, index)]
+        words = [words[index] for index in places]
+        matches = []
+        for key in keys:
+            idiom = self._by_key[key]
+            for start, end, edits in _occurrences(compile_patterns(key, idiom.form), words):
+                if end - start > 1:
+                    matches.append(Match(places[start], places[end - 1] + 1, idiom, edits))
+        best = {(match.start, match.end): match for match in sorted(matches, key=_merit)}
+        return sorted(best.values())
+
+    def _possible_keys(self, words: list[str]) -> list[Key]:
+        """Those whose two rarest words are both here, in some form."""
+        present: set[str] = set()
+        for word in self._anchors.keys() & set(words):
+            present |= self._anchors[word]
+        keys: list[Key] = []
+        for first in self._index.keys() & present:
+            by_second = self._index[first]
+            for second in by_second.keys() & present:
+                keys += by_second[second]
+        return keys
+
+
+def _is_ignored(words: list[str], index: int) -> bool:
+    """An apostrophe counts only as a plural's possessive."""
+    word = words[index]
+    return word in _IGNORED or (word == "'" and not words[index - 1].endswith("s"))
+
+
+def _merit(match: Match) -> tuple[bool, int, int, str]:
+    """Among matches with one extent: a user's, then the closest, then the most specific."""
+    idiom = match.idiom
+    return idiom.from_user, -match.edits, len(idiom.form), idiom.form
 
 
 def _occurrences(patterns: list[Pattern], words: list[str]) -> list[tuple[int, int, int]]:
     """One idiom's closest matches that do not overlap, as (start, end, edits)."""
     found = []
-    present = set(words)
     for pattern in patterns:
-        fixed = [element for element in pattern.elements if element.kind is Kind.WORD]
-        if any(present.isdisjoint(e.forms) and present.isdisjoint(e.loose_forms) for e in fixed):
-            continue
-        # Slots and gaps are short, so a match starts just before its first fixed word.
-        reach = 0 if pattern.elements[0] is fixed[0] else 6
-        hits = [i for i, w in enumerate(words) if w in fixed[0].forms or w in fixed[0].loose_forms]
-        for start in {start for hit in hits for start in range(max(0, hit - reach), hit + 1)}:
+        for start in _possible_starts(pattern, words):
             if fit := align(pattern, words, start):
                 edits, end = fit
-                found.append((edits, start - _lacks_article(pattern, words, start, end), end))
+                first = start - 1 if _lacks_article(pattern, words, start, end) else start
+                found.append((edits, first, end))
     kept: list[tuple[int, int, int]] = []
     for edits, start, end in sorted(found):
         if all(end <= other[0] or other[1] <= start for other in kept):
             kept.append((start, end, edits))
     return kept
+
+
+def _possible_starts(pattern: Pattern, words: list[str]) -> set[int]:
+    """Slots and gaps are short, so a match starts at or just before its first fixed word."""
+    fixed = [element for element in pattern.elements if element.kind is Kind.WORD]
+    for element in fixed:
+        if element.forms.isdisjoint(words) and element.loose_forms.isdisjoint(words):
+            return set()
+    first = fixed[0]
+    reach = 0 if first is pattern.elements[0] else 6
+    starts: set[int] = set()
+    for index, word in enumerate(words):
+        if word in first.forms or word in first.loose_forms:
+            starts.update(range(max(0, index - reach), index + 1))
+    return starts
 
 
 def _lacks_article(pattern: Pattern, words: list[str], start: int, end: int) -> bool:

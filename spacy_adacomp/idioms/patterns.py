@@ -91,46 +91,67 @@ def _takes_object(first: str, second: str) -> bool:
 
 
 def _element(key: Key, index: int, flexible: bool) -> Element:
-    word, before = key[index], key[index - 1] if index else ""
-    after_determiner = before in closed.DETERMINERS or before in ("one's", "'s")
-    gap = Gap.INTENSIFIER
-    if flexible and after_determiner:
-        gap = Gap.MODIFIERS
-    elif index == 1 and _is_content(before) and len(key) > 2 and word in closed.PREPOSITIONS:
-        gap = Gap.OBJECT if before in IRREGULAR_VERBS else Gap.MODIFIER
-    elif index == 1 and flexible and _is_content(word) and _takes_object(before, word):
-        gap = Gap.DETERMINER
-    elif flexible and _is_content(word) and len(key) > 2:
-        gap = Gap.MODIFIER
-    elif index == 1 and key[2:] == ("of",) and before in closed.PREPOSITIONS:
-        gap = Gap.ARTICLE
-
-    if word in ("one's", "someone"):
-        return Element(Kind.POSSESSIVE if word == "one's" else Kind.OBJECT)
+    word = key[index]
+    if word == "one's":
+        return Element(Kind.POSSESSIVE)
+    if word == "someone":
+        return Element(Kind.OBJECT)
     if word in closed.ARTICLES:
         return Element(Kind.ARTICLE, word)
-    forms = loose = frozenset({word})
+    forms, loose_forms = _forms(key, index, flexible)
+    modifies_next = index + 1 < len(key) and _is_content(key[index + 1])
+    if flexible and modifies_next and _follows_determiner(key, index):
+        loose_forms |= degrees(word)  # in the *longer* run
+    return Element(Kind.WORD, word, forms, loose_forms, _gap(key, index, flexible))
+
+
+def _follows_determiner(key: Key, index: int) -> bool:
+    return index > 0 and (key[index - 1] in closed.DETERMINERS or key[index - 1] in ("one's", "'s"))
+
+
+def _gap(key: Key, index: int, flexible: bool) -> Gap:
+    word, first = key[index], key[0]
+    is_second = index == 1
+    if flexible and _follows_determiner(key, index):
+        return Gap.MODIFIERS
+    if is_second and _is_content(first) and len(key) > 2 and word in closed.PREPOSITIONS:
+        return Gap.OBJECT if first in IRREGULAR_VERBS else Gap.MODIFIER
+    if is_second and flexible and _is_content(word) and _takes_object(first, word):
+        return Gap.DETERMINER
+    if flexible and _is_content(word) and len(key) > 2:
+        return Gap.MODIFIER
+    if is_second and key[2:] == ("of",) and first in closed.PREPOSITIONS:
+        return Gap.ARTICLE
+    return Gap.INTENSIFIER
+
+
+def _forms(key: Key, index: int, flexible: bool) -> tuple[frozenset[str], frozenset[str]]:
+    """The forms of a fixed word that match freely, and those that cost an edit."""
+    word = key[index]
+    before = key[index - 1] if index else ""
+    itself = frozenset({word})
     if word == "oneself":
-        forms = closed.REFLEXIVES
-    elif word == "you" and index > 1:
-        forms = closed.PERSONS
-    elif before == "one's" and _is_content(word):
-        forms = noun_forms(word) | {word.removesuffix("s")}  # on our *minds*
-    elif word in ("be", "have", "do", "is", "are", "has"):
-        forms = verb_forms(word)
-    elif _is_content(word) and key[0] not in closed.PREPOSITIONS:
-        plural = word.endswith("s") and not word.endswith("ss")
-        if index == 0 and plural and (len(key) == 2 or key[1] in ("and", "of")):
-            pass
-        elif index == 0 or (before in ("and", "or") and _is_content(key[0])):
-            forms = verb_forms(word)
-        elif word.endswith("s") and _is_content(before) and key[0] in ("the", "one's"):
-            forms = verb_forms(word)  # the penny *drops*
-        elif flexible:
-            loose = noun_forms(word) | {word.removesuffix("s")}
-    if flexible and after_determiner and index + 1 < len(key) and _is_content(key[index + 1]):
-        loose |= degrees(word)  # in the *longer* run
-    return Element(Kind.WORD, word, forms, loose, gap)
+        return closed.REFLEXIVES, itself
+    if word == "you" and index > 1:
+        return closed.PERSONS, itself
+    if before == "one's" and _is_content(word):
+        return _either_number(word), itself  # on our *minds*
+    if word in ("be", "have", "do", "is", "are", "has"):
+        return verb_forms(word), itself
+    if not _is_content(word) or key[0] in closed.PREPOSITIONS:
+        return itself, itself
+    is_plural = word.endswith("s") and not word.endswith("ss")
+    if index == 0 and is_plural and (len(key) == 2 or key[1] in ("and", "of")):
+        return itself, itself  # *ins* and outs
+    if index == 0 or (before in ("and", "or") and _is_content(key[0])):
+        return verb_forms(word), itself
+    if word.endswith("s") and _is_content(before) and key[0] in ("the", "one's"):
+        return verb_forms(word), itself  # the penny *drops*
+    return itself, _either_number(word) if flexible else itself
+
+
+def _either_number(noun: str) -> frozenset[str]:
+    return noun_forms(noun) | {noun.removesuffix("s")}
 
 
 def _compound(key: Key) -> Pattern:
@@ -159,7 +180,8 @@ def rarest_words(key: Key, form: str, counts: Mapping[str, int]) -> list[Element
         return sorted(_compound(key).elements, key=lambda element: counts[element.word])[:2]
     key, flexible = _trim(key)
     fixed = [index for index, word in enumerate(key) if word not in _NOT_FIXED]
-    return [_element(key, i, flexible) for i in sorted(fixed, key=lambda i: counts[key[i]])[:2]]
+    fixed.sort(key=lambda index: counts[key[index]])
+    return [_element(key, index, flexible) for index in fixed[:2]]
 
 
 @lru_cache(maxsize=1 << 12)
@@ -169,8 +191,7 @@ def compile_patterns(key: Key, form: str) -> list[Pattern]:
         return [_compound(key)]
     key, flexible = _trim(key)
     elements = tuple(_element(key, index, flexible) for index in range(len(key)))
-    patterns = [Pattern(elements, flexible, "," in form or len(key) > 5)]
-
+    patterns = [Pattern(elements, flexible, commas="," in form or len(key) > 5)]
     if flexible and _is_content(key[0]):
         patterns += [Pattern(order, flexible, edits=1) for order in _reorderings(key, elements)]
     return patterns

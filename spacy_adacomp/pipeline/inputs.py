@@ -176,7 +176,7 @@ def free_of_spelling(plan: SentenceInput) -> SentenceInput | None:
 def _add_matches(plan: SentenceInput, inventory: Inventory) -> None:
     matches = inventory.find(plan.sentence.words)
     # Widened to whole tokens, two matches may meet; then the later one here is kept.
-    for match in sorted(matches, key=lambda m: (m.idiom.users, m.end - m.start)):
+    for match in sorted(matches, key=lambda m: (m.idiom.from_user, m.end - m.start)):
         start, end = plan.layout.whole_tokens(plan.offset + match.start, plan.offset + match.end)
         idiom = match.idiom
         candidate = Candidate(
@@ -186,7 +186,7 @@ def _add_matches(plan: SentenceInput, inventory: Inventory) -> None:
             edits=match.edits,
             valence=math.nan if idiom.sentiment is None else idiom.sentiment,
             alpha=1.0 if idiom.always else math.nan,
-            priority=idiom.users + idiom.always,
+            priority=idiom.from_user + idiom.always,
         )
         plan.add_candidate(candidate, idiom)
 

@@ -3,7 +3,7 @@
 import copy
 import weakref
 from bisect import bisect_left, bisect_right
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from functools import cached_property
 from itertools import pairwise
 
@@ -16,6 +16,7 @@ from .markup import hide_markup
 from .words import MAX_WORDS, Words, read_token, read_words
 
 _STOPS = ".!?\u3002"
+_FIRST_SYMBOL = "\u2600"
 _CLOSERS = frozenset("\"')]")
 _PAUSES = frozenset({",", ";", ":", "--", "..."})
 
@@ -94,45 +95,64 @@ class DocWords:
         if len(self.doc) > 1 and self.doc.has_annotation("SENT_START"):
             firsts = np.flatnonzero(self.doc.to_array("SENT_START") == 1)
             return self.cut(np.searchsorted(self.tokens, firsts).tolist())
-        return self.cut(list(self._find_starts()))
+        return self.cut(self._find_starts())
 
-    def cut(self, starts: list[int]) -> list[tuple[int, int]]:
+    def cut(self, starts: Iterable[int]) -> list[tuple[int, int]]:
         """Sentences that start at these words. One of over MAX_WORDS comes in pieces."""
         pieces = []
         for start, end in pairwise(sorted({0, *starts, len(self.words)})):
             while end - start > MAX_WORDS:
-                options = range(start + MAX_WORDS, start, -1)
-                edges = [i for i in options if self.tokens[i] != self.tokens[i - 1]]
-                pauses = (i for i in edges[: MAX_WORDS // 2] if self.words[i - 1] in _PAUSES)
-                pieces.append((start, start := next(pauses, edges[0])))
+                middle = self._best_cut(start)
+                pieces.append((start, middle))
+                start = middle
             pieces.append((start, end))
         return pieces
 
-    def _find_starts(self) -> Iterator[int]:
-        """After a line that ends one, and after a stop with the quotes and emoji that trail it."""
+    def _best_cut(self, start: int) -> int:
+        """The end of a piece that starts here: after a late pause, or else as late as can be."""
+        latest_first = range(start + MAX_WORDS, start, -1)
+        edges = [index for index in latest_first if self._starts_token(index)]
+        for edge in edges[: MAX_WORDS // 2]:
+            if self.words[edge - 1] in _PAUSES:
+                return edge
+        return edges[0]
+
+    def _starts_token(self, index: int) -> bool:
+        return self.tokens[index] != self.tokens[index - 1]
+
+    def _find_starts(self) -> set[int]:
+        """After a line that ends a sentence, and after a stop."""
         line_starts = {0} | {bisect_left(self.starts, at) for at in sentence_breaks(self._visible)}
-        yield from line_starts
-        words = self.words
-        for stop in [i for i, word in enumerate(words) if word[0] in _STOPS]:
-            if words[stop].strip(_STOPS):
-                continue
+        stops = [index for index, word in enumerate(self.words) if not word.strip(_STOPS)]
+        starts = set(line_starts)
+        for stop in stops:
             if stop - 1 in line_starts and starts_item(self._visible, self.starts[stop - 1]):
-                continue
-            after = stop + 1
-            while after < len(words) and self._trails(after):
-                after += 1
-            if after == len(words) or self.tokens[after] == self.tokens[after - 1]:
-                continue
-            # A lone stop ends a sentence even in text that is all lower case.
-            lone = after == stop + 1 and not words[stop].startswith("..")
-            if words[after][0] not in _STOPS + ",;" and (lone or not words[after][0].islower()):
-                yield after
+                continue  # the "1." of a list
+            if start := self._start_after(stop):
+                starts.add(start)
+        return starts
+
+    def _start_after(self, stop: int) -> int | None:
+        """Where a sentence starts after this stop and what trails it, if one does."""
+        after = stop + 1
+        while after < len(self.words) and self._trails(after):
+            after += 1
+        if after == len(self.words) or not self._starts_token(after):
+            return None
+        first_character = self.words[after][0]
+        # A lone stop ends a sentence even in text that is all lower case.
+        is_lone = after == stop + 1 and not self.words[stop].startswith("..")
+        if first_character in _STOPS + ",;" or (first_character.islower() and not is_lone):
+            return None
+        return after
 
     def _trails(self, index: int) -> bool:
+        """Whether this closing mark, emoji or emoticon belongs to the sentence before it."""
         word = self.words[index]
-        if word in _CLOSERS:  # unless it opens the next word
-            opens = index + 1 < len(self.words) and self.starts[index + 1] == self.ends[index]
-            return self.starts[index] == self.ends[index - 1] or not opens
-        return (ord(word[0]) >= 0x2600 and not word.isalnum() and word[0] not in _STOPS) or (
-            word[0] in ":;" and len(word) > 1
-        )
+        if word in _CLOSERS:
+            touches_previous = self.starts[index] == self.ends[index - 1]
+            touches_next = self.starts[index + 1 : index + 2] == [self.ends[index]]
+            return touches_previous or not touches_next
+        is_symbol = word[0] >= _FIRST_SYMBOL and not word.isalnum() and word[0] not in _STOPS
+        is_emoticon = word[0] in ":;" and len(word) > 1
+        return is_symbol or is_emoticon

@@ -56,7 +56,7 @@ def read_words(text: str, bounds: Bounds) -> Words:
             if token in _CLITIC_ENDS and _ends_clitic(words, text[start - 1 : end + 1]):
                 del words.forms[-1], words.tokens[-1]  # "I 've", as a treebank spells it
                 token = "'" + token
-            words.forms.append(token)
+            words.forms.append(token)  # not by `add`, since most words come this way
             words.tokens.append(index)
             continue
         else:
