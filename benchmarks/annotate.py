@@ -22,7 +22,7 @@ import spacy
 import typer
 from spacy.tokens import DocBin
 
-from spacy_adacomp.io.sources import Source
+from spacy_adacomp.io.sources import InputFiles
 
 
 class Usage(NamedTuple):
@@ -88,7 +88,7 @@ def main(
                     f"{name:<9}{count:>10,} rows{words:>12,} words{seconds:>8.1f} s{peak:>6.0f} MB"
                 )
         start = time.perf_counter()
-        for _ in Source(source).chunks():
+        for _ in InputFiles(source).chunks():
             pass
         reading, size = time.perf_counter() - start, output.stat().st_size
 

@@ -14,15 +14,16 @@ from rich import progress
 from rich.console import Console
 from typer import Argument, Option
 
+from ..io.annotator import BatchError
 from ..io.cluster import run_on_ray
 from ..io.extras import require
 from ..io.files import COMPRESSIONS
 from ..io.formats import Format
-from ..io.job import Job, Result, Task, Worker, tasks
+from ..io.job import ChunkTask, Job, ScoredChunk, Worker, tasks
 from ..io.lists import read_idioms, read_terms
 from ..io.outputs import Draft, Stream, is_file, open_output
 from ..io.processes import run_in_processes
-from ..io.sources import Source
+from ..io.sources import InputFiles
 from ..io.terminal import echo
 from ..io.writing import refuse_to_overwrite
 from .options import Code, Delimiter, Encoding, Lines, Model, NoHeader, TextColumn
@@ -90,9 +91,10 @@ def annotate(
     """
     if n_process is not None and n_process < 1 and n_process != -1:
         raise ValueError(f"--n-process must be 1 or more, or -1, but got {n_process}.")
-    source = Source(path, text_column, lines, not no_header, delimiter, encoding)
     output = None if str(output) in ("-", "/dev/stdout") else output
     format = format or (Format.of(output) if output else Format.JSONL)
+    to_parquet = format is Format.PARQUET
+    source = InputFiles(path, text_column, lines, not no_header, delimiter, encoding, to_parquet)
     suffix = output.suffix.lower() if output else None
     compression = suffix if suffix in COMPRESSIONS else None
     _check_output(source, output, format, compression, [idioms, terms, code], model)
@@ -103,7 +105,10 @@ def annotate(
     for note in idiom_notes + term_notes:
         echo(f"Note: {note}", err=True)
     job = Job(model, code, entries, words, phrases, device, format, compression)
-    rows, bad_rows = _run(source, job, output, n_process, ray)
+    try:
+        rows, bad_rows = _run(source, job, output, n_process, ray)
+    except BatchError as error:
+        raise ValueError(str(error)) from error
     if output is not None:
         echo(f"Wrote {rows} rows to {output}.", err=True)
     if bad_rows:
@@ -111,7 +116,7 @@ def annotate(
 
 
 def _run(
-    source: Source, job: Job, output: Path | None, n_process: int | None, ray: str | None
+    source: InputFiles, job: Job, output: Path | None, n_process: int | None, ray: str | None
 ) -> tuple[int, int]:
     """The number of rows, and of bad ones."""
     rows = bad_rows = 0
@@ -124,7 +129,7 @@ def _run(
         out = stack.enter_context(open_output(output, job.format, worker.digest))
         stack.enter_context(redirect_stdout(sys.stderr))
 
-        def do(task: Task) -> Iterator[Result]:
+        def do(task: ChunkTask) -> Iterator[ScoredChunk]:
             """This task and those that follow it."""
             if ray is not None:
                 actors = None if n_process == -1 else n_process
@@ -148,8 +153,8 @@ def _run(
 
 
 def _resumed(
-    out: Stream | Draft, todo: Iterator[Task], do: Callable[[Task], Iterator[Result]]
-) -> Generator[Result, None, None]:
+    out: Stream | Draft, todo: Iterator[ChunkTask], do: Callable[[ChunkTask], Iterator[ScoredChunk]]
+) -> Generator[ScoredChunk, None, None]:
     """What an earlier run has done, and then the rest."""
     rows = 0
     for task in todo:
@@ -166,7 +171,7 @@ def _resumed(
 
 
 def _check_output(
-    source: Source,
+    source: InputFiles,
     output: Path | None,
     format: Format,
     compression: str | None,
@@ -207,7 +212,7 @@ def _file_status(stream: IO[Any]) -> os.stat_result | None:
     return None
 
 
-def _check_ray(address: str, source: Source, device: str | None) -> None:
+def _check_ray(address: str, source: InputFiles, device: str | None) -> None:
     require("ray.data", "--ray")
     if address.startswith("ray://"):
         raise ValueError("Ray Data cannot run through ray://. Run this on a node of the cluster.")

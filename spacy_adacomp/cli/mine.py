@@ -5,14 +5,14 @@ import re
 from pathlib import Path
 from typing import Annotated
 
-import spacy
 import typer
 from spacy.language import Language
 from typer import Argument, Option
 
 from ..analysis.mining import KINDS, Mined, kind_of, mine_phrases
 from ..display.wording import one_line
-from ..io.sources import Source
+from ..io.pipelines import load_saved
+from ..io.sources import InputFiles
 from ..io.tokenising import make_doc
 from .environment import import_code
 from .options import Code, Delimiter, Encoding, Lines, Model, NoHeader, TextColumn
@@ -54,7 +54,7 @@ def mine(
     """
     if not 0 < threshold <= 1:
         raise ValueError(f"--threshold must be over 0 and at most 1, but got {threshold}.")
-    source = Source(corpus, text_column, lines, not no_header, delimiter, encoding)
+    source = InputFiles(corpus, text_column, lines, not no_header, delimiter, encoding)
     import_code(code)
     tag = None if tagger is None else _load_tagger(tagger)
     reader = CorpusReader(model)
@@ -82,12 +82,10 @@ def mine(
 
 def _load_tagger(name: str) -> Language:
     try:
-        nlp = spacy.load(name)
-    except OSError:
-        raise ValueError(
-            f"--tagger {name} is not an installed pipeline or a pipeline's folder. One is "
-            "installed by: spacy download en_core_web_sm"
-        ) from None
+        nlp = load_saved(name)
+    except ValueError as error:
+        hint = "" if Path(name).exists() else " One is installed by: spacy download en_core_web_sm"
+        raise ValueError(f"--tagger {error}{hint}") from None
     if not nlp("This has tags.").has_annotation("POS"):
         raise ValueError(f"--tagger {name} sets no part-of-speech tags (token.pos).")
     return nlp

@@ -9,7 +9,7 @@ from spacy.tokens import Doc
 from spacy.util import minibatch
 
 from ..io.pipelines import load_pipeline
-from ..io.sources import Source
+from ..io.sources import InputFiles
 from ..io.terminal import echo
 from ..io.tokenising import make_doc
 from ..parsers.given import GivenTrees
@@ -41,7 +41,7 @@ class CorpusReader:
     def _fix_trees(self) -> TreeFixer:
         return TreeFixer()
 
-    def docs(self, source: Source) -> Iterator[Doc]:
+    def docs(self, source: InputFiles) -> Iterator[Doc]:
         is_docbin = source.path.suffix == ".spacy"
         docs = read_docs(source.path, self.nlp.vocab) if is_docbin else self._tokenise(source)
         for batch in minibatch(docs, _BATCH_SIZE):
@@ -59,11 +59,11 @@ class CorpusReader:
             return self.nlp.pipe(docs)
         return [eg.predicted for eg in annotate(self.nlp, self.pipe, docs, gold_trees=True)]
 
-    def _tokenise(self, source: Source) -> Iterator[Doc]:
+    def _tokenise(self, source: InputFiles) -> Iterator[Doc]:
         for chunk in source.chunks():
             for note in chunk.notes:
                 echo(f"Note: {note}", err=True)
-            for place, cells, problem in chunk.entries:
+            for place, cells, problem in chunk.rows:
                 text = cells.get("text")
                 if problem is None and not isinstance(text, str):
                     problem = "it has no text" if text is None else "the text is not a string"

@@ -1,5 +1,6 @@
 """`adacomp report`."""
 
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Annotated
 
@@ -7,10 +8,11 @@ import typer
 from typer import Argument, Option
 
 from ..display.report import Report
-from ..io.annotations import OWN_KEYS, read_annotation
+from ..io.annotations import OWN_KEYS, as_string, read_annotation
+from ..io.columns import Column
 from ..io.files import open_text
 from ..io.rows import Row, column_key
-from ..io.table import Column, Table
+from ..io.table import Table
 from ..io.terminal import echo
 from ..io.writing import refuse_to_overwrite
 from ..saving import write_files
@@ -29,11 +31,18 @@ def report(
         ),
     ],
     output: Annotated[
-        Path, Option(metavar="FILE", help="The web page to write; - for standard output.")
+        Path,
+        Option(
+            "--output", "-o", metavar="FILE", help="The web page to write; - for standard output."
+        ),
     ],
     by: Annotated[
-        str | None,
-        Option(metavar="COLUMN", help="Also report on each value of this column, such as stars."),
+        list[str] | None,
+        Option(
+            metavar="COLUMN",
+            help="Also report on each value of this column, such as stars. Repeat it to "
+            "combine columns.",
+        ),
     ] = None,
     top: Annotated[
         int, Option(min=1, metavar="N", help="How many phrases and idioms each list shows.")
@@ -59,8 +68,8 @@ def report(
                     f"{file.name} has no column {own.names[0]!r}, so it is not from `adacomp "
                     f"annotate`. Score it first: adacomp annotate {source} --output scored.csv"
                 )
-        column = None if by is None else _find_column(table, by)
-        result = Report(Path(file.name).name, by)
+        columns = {_find_column(table, name): name for name in by or ()}
+        result = Report(Path(file.name).name, " / ".join(columns.values()) or None)
         for row in table:
             try:
                 annotation = read_annotation(_tidied(row))
@@ -71,7 +80,7 @@ def report(
                 echo(f"Skipped: {problem}", err=True)
                 result.n_unreadable += 1
             else:
-                result.add(annotation, column and row._replace(cells=annotation).get(column))
+                result.add(annotation, _group(row._replace(cells=annotation), columns))
 
     for note in file.notes:
         echo(f"Note: {note}", err=True)
@@ -94,6 +103,11 @@ def _tidied(row: Row) -> Row:
         may_be_padded = own not in (None, "text") and isinstance(cell, str)
         cells[own or name] = cell.strip() if may_be_padded else cell
     return row._replace(cells=cells)
+
+
+def _group(row: Row, columns: Iterable[str]) -> str:
+    values = [(as_string(row.get(column)) or "").strip() for column in columns]
+    return " / ".join(value or "(empty)" for value in values) if any(values) else ""
 
 
 def _find_column(table: Table, name: str) -> str:

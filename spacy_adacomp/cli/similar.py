@@ -12,7 +12,7 @@ from typer import Argument, Option
 
 from ..analysis.similarity import similar_compositions
 from ..display.wording import one_line
-from ..io.sources import Source
+from ..io.sources import InputFiles
 from ..io.tokenising import make_doc
 from ..pipeline.gold import BRACKETS_KEY
 from ..results.phrases import phrase_children
@@ -49,7 +49,7 @@ def similar(
 
     adacomp similar "really bad" --corpus reviews.csv
     """
-    source = Source(corpus, text_column, lines, not no_header, delimiter, encoding)
+    source = InputFiles(corpus, text_column, lines, not no_header, delimiter, encoding)
     import_code(code)
     reader = CorpusReader(model)
     (query,) = reader.annotate([_read_phrase(reader.nlp, phrase)])

@@ -8,16 +8,23 @@ import re
 from collections.abc import Collection, Mapping
 from typing import Any
 
+import numpy as np
+
+from .json_rows import read_json_cell
 from .rows import Row, column_key
 
 #: The keys that hold a list of spans.
 LISTS = ("sentences", "idioms", "key_phrases", "phrases", "opinions")
 #: In a table made from JSON, the column for the keys that the header does not have.
 MORE = "more_columns"
+#: In CSV, `phrases` goes on in these, since a cell of Excel is too small for a long text's.
+MORE_PHRASES = tuple(f"phrases_{number}" for number in range(2, 33))
 #: Ours in every output, whatever the options. Any other key is a column of the input.
-OWN_KEYS = ("text", "sentiment", "label", *LISTS, "error", MORE)
+OWN_KEYS = ("text", "sentiment", "label", *LISTS, "error", MORE, *MORE_PHRASES)
 
+_JSON_KEYS = frozenset(["sentiment", *LISTS, *MORE_PHRASES])
 _TAKEN = frozenset(map(column_key, OWN_KEYS))
+_LONGEST_CELL = 32_767
 # Apostrophes count too, so that adding one can be undone.
 _FORMULA = re.compile(r"'*\s*[=+\-@]")
 _NEGATIVE_NUMBER = re.compile(r"-(\d+[.,]?\d*|\.\d+)([eE][+-]?\d+)?")
@@ -32,15 +39,22 @@ def list_keys(*, phrases: bool, opinions: bool) -> list[str]:
 def kept_names(columns: Collection[str], text_column: str | None) -> dict[str, str]:
     """Each input column's name in the output. One that has a name of ours gets `input_`."""
     names: dict[str, str] = {}
+    used = set(columns)
     for column in columns:
         name = column
         if column == text_column:
             name = "text"
         elif column_key(column) in _TAKEN:
-            while name in columns or name in names.values():
+            while name in used:
                 name = f"input_{name}"
+            used.add(name)
         names[column] = name
     return names
+
+
+def is_own_header(columns: Collection[str]) -> bool:
+    """Whether `adacomp annotate` wrote this table, and so guarded its cells."""
+    return {"text", "sentiment", "label", "idioms", "key_phrases", "error"} <= set(columns)
 
 
 def plain(value: Any) -> Any:
@@ -60,6 +74,8 @@ def plain(value: Any) -> Any:
             return base64.b64encode(value).decode()
         case datetime.date() | datetime.time():
             return value.isoformat()
+        case np.ndarray():
+            return plain(value.tolist())
     return str(value)
 
 
@@ -72,11 +88,25 @@ def as_string(value: Any) -> str | None:
 
 def to_cell(key: str, value: Any) -> str:
     """A CSV cell, which a spreadsheet will not take for a formula."""
-    if key == "sentiment" or key in LISTS:
+    if key in _JSON_KEYS:
         return "" if value in (None, []) else json.dumps(_rounded(value), ensure_ascii=False)
     cell = as_string(value) or ""
     is_number = key != "text" and _NEGATIVE_NUMBER.fullmatch(cell)
     return f"'{cell}" if _FORMULA.match(cell) and not is_number else cell
+
+
+def spread_phrases(phrases: list[dict[str, Any]]) -> dict[str, list[dict[str, Any]]]:
+    """The list, cut into lists that each fit a cell of Excel. The last takes all that is left."""
+    parts: list[list[dict[str, Any]]] = [[]]
+    used = 0
+    for phrase in phrases:
+        size = len(to_cell("phrases", [phrase]).encode("utf-16-le")) // 2  # as Excel counts
+        if used + size > _LONGEST_CELL and len(parts) <= len(MORE_PHRASES):
+            parts.append([])
+            used = 0
+        parts[-1].append(phrase)
+        used += size
+    return dict(zip(("phrases", *MORE_PHRASES), parts, strict=False))
 
 
 def _rounded(value: Any) -> Any:
@@ -119,22 +149,28 @@ def _from_cells(cells: Mapping[str, Any]) -> dict[str, Any]:
     values = {}
     for key, cell in cells.items():
         if isinstance(cell, str):
-            cell = _unguarded(cell)
+            cell = unguarded(cell)
             if key == "sentiment":
-                cell = cell.replace(",", ".")  # a spreadsheet may have saved the file again
-            if key in ("sentiment", MORE, *LISTS):
+                cell = cell.replace(",", ".").replace("\u2212", "-")  # as a spreadsheet saves it
+            if key in _JSON_KEYS or key == MORE:
                 try:
-                    cell = json.loads(cell or ("[]" if key in LISTS else "null"))
-                except (ValueError, RecursionError):
+                    cell = read_json_cell(cell or ("[]" if key in LISTS else "null"))
+                except ValueError:
                     raise ValueError(f"the cell of {key!r} is malformed: {cell[:40]!r}") from None
             elif key in ("label", "error"):
                 cell = cell or None
-        values[_unguarded(key)] = cell
+        values[unguarded(key)] = cell
+    for key in MORE_PHRASES:
+        if rest := values.pop(key, None):
+            if not (isinstance(rest, list) and isinstance(values.get("phrases"), list)):
+                raise ValueError(f"{key!r} must be a list that goes on from 'phrases'")
+            values["phrases"] = values["phrases"] + rest
     more = values.pop(MORE, None)
     return more | values if isinstance(more, dict) else values
 
 
-def _unguarded(cell: str) -> str:
+def unguarded(cell: str) -> str:
+    """Undo what `to_cell` does to a formula."""
     return cell.removeprefix("'") if _FORMULA.match(cell) else cell
 
 

@@ -17,7 +17,7 @@ from ..results.export import to_dict
 from ..results.phrases import phrase_nodes
 from ..text.words import UNDECODED
 from .annotations import kept_names, list_keys
-from .arrow import own_types
+from .parquet import own_types
 from .pipelines import load_pipeline
 from .terms import TermFinder
 from .tokenising import make_doc
@@ -26,6 +26,10 @@ T = TypeVar("T")
 
 #: These are the machine's fault, not a text's.
 _FATAL = MemoryError, OSError, ImportError, torch.cuda.OutOfMemoryError
+
+
+class BatchError(RuntimeError):
+    """A failure that no single text explains."""
 
 
 class Annotator:
@@ -56,6 +60,9 @@ class Annotator:
 
     def __call__(self, batch: Any) -> Any:
         """The batch's columns and ours. A text that cannot be scored gets an `error`.
+
+        Raises:
+            RuntimeError: The pipeline fails on the batch, and on none of its texts alone.
 
         Returns:
             An Arrow table with a fixed schema for an Arrow table, a DataFrame for a DataFrame,
@@ -124,9 +131,16 @@ class RowScorer:
         except _FATAL:
             raise
         except Exception as error:
+            cause = f"{type(error).__name__}: {error}"
             if len(texts) == 1:
-                return [ValueError(f"the pipeline failed: {type(error).__name__}: {error}")]
-        return [result for text in texts for result in self._map(function, [text])]
+                return [ValueError(f"the pipeline failed: {cause}")]
+            results = [result for text in texts for result in self._map(function, [text])]
+            if not any(isinstance(result, ValueError) for result in results):
+                raise BatchError(
+                    f"The pipeline failed on a batch of {len(texts)} texts, though on none of them "
+                    f"alone, so the fault is its own or the machine's: {cause}"
+                ) from error
+            return results
 
     def _check(self, text: object) -> str | None:
         if text is None or (isinstance(text, float) and np.isnan(text)):

@@ -4,6 +4,7 @@ import logging
 import os
 import pickle
 import socket
+from collections import Counter
 from collections.abc import Iterator
 from contextlib import chdir, contextmanager
 from dataclasses import replace
@@ -13,19 +14,22 @@ from typing import Any
 
 import torch
 
+from .annotator import BatchError
 from .extras import require
-from .job import Job, Result, Worker, tasks
-from .sources import Source
+from .job import ChunkTask, Job, ScoredChunk, Worker, tasks
+from .sources import InputFiles
 
 #: Our tasks and results cross the cluster as one opaque row each, so that a chunk is scored
 #: exactly as in one process. A user's mistake travels in their place, and is raised here.
 Batch = dict[str, Any]
-_MISTAKES = ValueError, OSError
+_MISTAKES = ValueError, OSError, BatchError
+#: How often a chunk, or an actor's loading, is begun. Ray itself would try for ever.
+MOST_ATTEMPTS = 3
 
 
 def run_on_ray(
-    address: str, job: Job, digest: str, source: Source, start: int, actors: int | None
-) -> Iterator[Result]:
+    address: str, job: Job, digest: str, source: InputFiles, start: int, actors: int | None
+) -> Iterator[ScoredChunk]:
     """The results in order, from task number `start` on.
 
     Args:
@@ -43,13 +47,14 @@ def run_on_ray(
                 "wait for with --n-process."
             )
         here = {"ray.io/node-id": ray.get_runtime_context().get_node_id()}
+        attempts = _start_counting(ray, here)
         dataset = ray.data.from_items([_pack((source, start, os.getcwd()))["item"][0]])
         dataset.context.execution_options.preserve_order = True
         dataset.context.target_max_block_size = 1  # bytes: each task is a block of its own
         dataset = dataset.map_batches(_read, batch_size=1, num_cpus=0, label_selector=here)
         dataset = dataset.map_batches(
             _Actor,
-            fn_constructor_args=(job, digest),
+            fn_constructor_args=(job, digest, attempts),
             batch_size=1,
             compute=ray.data.ActorPoolStrategy(size=actors),
             num_cpus=1,
@@ -80,6 +85,24 @@ def _connect(address: str) -> Iterator[Any]:
         ray.shutdown()
 
 
+def _start_counting(ray: Any, node: dict[str, str]) -> Any:
+    """An actor that remembers what the others had begun when they died."""
+    most = MOST_ATTEMPTS
+
+    class Attempts:  # a local class is sent whole, so its process need not import PyTorch
+        def __init__(self) -> None:
+            self._counts = Counter[object]()
+
+        def may_begin(self, work: object) -> bool:
+            self._counts[work] += 1
+            return self._counts[work] <= most
+
+        def finish(self, work: object) -> None:
+            del self._counts[work]
+
+    return ray.remote(Attempts).options(num_cpus=0, label_selector=node).remote()
+
+
 def _pack(item: object) -> Batch:
     return {"item": [pickle.dumps(item)]}
 
@@ -94,11 +117,14 @@ def _read(batch: Batch) -> Iterator[Batch]:
 
 
 class _Actor:
-    def __init__(self, job: Job, digest: str) -> None:
+    def __init__(self, job: Job, digest: str, attempts: Any) -> None:
         torch.set_num_threads(1)
+        self._ray, self._attempts = require("ray", "--ray"), attempts
+        actor = self._ray.get_runtime_context().get_actor_id()  # the same after a restart
         self._worker: Worker | Exception
         try:  # Ray would start an actor that raises here again and again
-            self._worker = Worker(job)
+            with self._attempt(actor, "its actor keeps dying, perhaps for lack of memory."):
+                self._worker = Worker(job)
             if self._worker.digest != digest:
                 raise ValueError("its pipeline, or its spacy_adacomp, is not the same as here.")
         except Exception as error:
@@ -111,6 +137,22 @@ class _Actor:
         if isinstance(self._worker, Exception):
             return _pack(self._worker)
         try:
-            return _pack(self._worker(task))
+            with self._attempt(task.number, _blame(task)):
+                return _pack(self._worker(task))
         except _MISTAKES as error:
             return _pack(error)
+
+    @contextmanager
+    def _attempt(self, work: object, message: str) -> Iterator[None]:
+        if not self._ray.get(self._attempts.may_begin.remote(work)):
+            raise ChildProcessError(message)
+        yield
+        self._attempts.finish.remote(work)
+
+
+def _blame(task: ChunkTask) -> str:
+    places = [row.place for row in task.chunk.rows] or ["the start"]
+    return (
+        f"Every actor died that began the rows from {places[0]} to {places[-1]}, perhaps for lack "
+        "of memory. Shorten or remove the longest of them, and run the command again."
+    )

@@ -18,11 +18,11 @@ COMPRESSIONS = ".gz", ".bz2", ".xz"
 LONGEST_LINE = 50_000_000
 #: The bytes from which the encoding and the format are told.
 _SAMPLE_BYTES = 2**20
-_PEEK_CHARACTERS = 5_000_000
+PEEK_CHARACTERS = 5_000_000
 
 #: Stands for bytes that do not fit the encoding. No text can hold it, and it never leaves here.
 _MISFIT = "\udcff"
-codecs.register_error("adacomp_misfit", lambda error: (_MISFIT, error.end))  # type: ignore[attr-defined]
+codecs.register_error("adacomp_misfit", lambda error: (_MISFIT, error.end))
 
 
 class Line(NamedTuple):
@@ -76,7 +76,7 @@ class TextFile:
         for line in self:
             lines.append(line)
             characters += len(line.text)
-            if len(lines) == count or characters > _PEEK_CHARACTERS:
+            if len(lines) == count or characters > PEEK_CHARACTERS:
                 break
         self.put_back(lines)
         return lines

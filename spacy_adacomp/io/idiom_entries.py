@@ -38,6 +38,8 @@ def as_entry(row: Row) -> dict[str, Any]:
         key, value = column_key(name), cell.strip() if isinstance(cell, str) else cell
         if key in entry:
             raise ValueError(f"the key {key!r} is there twice")
+        if key == "idiom" and isinstance(value, str):
+            value = " ".join(value.split())
         if key in ("sentiment", "always") and isinstance(value, str):
             with suppress(ValueError):
                 value = json.loads(value.lower().lstrip("+"))

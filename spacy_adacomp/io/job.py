@@ -14,7 +14,7 @@ from spacy.util import import_file
 from .annotations import plain
 from .annotator import RowScorer
 from .formats import Format, compress
-from .sources import Chunk, Entry, Source
+from .sources import Chunk, InputFiles, InputRow
 from .terminal import escaped
 
 
@@ -32,16 +32,16 @@ class Job:
     compression: str | None  # a suffix, such as ".gz"
 
 
-class Task(NamedTuple):
+class ChunkTask(NamedTuple):
     number: int
     chunk: Chunk
 
     @property
     def digest(self) -> str:
-        return _digest(self.number, self.chunk.header, self.chunk.entries)
+        return _digest(self.number, self.chunk.header, self.chunk.rows, self.chunk.arrow)
 
 
-class Result(NamedTuple):
+class ScoredChunk(NamedTuple):
     digest: str
     #: None if an earlier run wrote it.
     data: bytes | None
@@ -51,8 +51,8 @@ class Result(NamedTuple):
     position: int
 
 
-def tasks(source: Source) -> Generator[Task, None, None]:
-    return (Task(number, chunk) for number, chunk in enumerate(source.chunks()))
+def tasks(source: InputFiles) -> Generator[ChunkTask, None, None]:
+    return (ChunkTask(number, chunk) for number, chunk in enumerate(source.chunks()))
 
 
 class Worker:
@@ -76,37 +76,40 @@ class Worker:
             (state.shim.fingerprint, state.labels, state.values, state.idioms.changes()),
         )
 
-    def __call__(self, task: Task) -> Result:
-        header, entries, notes, position = task.chunk
-        texts = [None if entry.problem else entry.cells["text"] for entry in entries]
+    def __call__(self, task: ChunkTask) -> ScoredChunk:
+        chunk, input_rows = task.chunk, task.chunk.rows
+        texts = [None if input_row.problem else input_row.cells["text"] for input_row in input_rows]
         is_docbin = self._job.format is Format.SPACY
         scorer = self._scorer
         with scorer.nlp.memory_zone():
             scored = scorer.map(self._with_terms if is_docbin else scorer.to_row, texts)
             errors = [
-                _error(entry, found) if isinstance(found, ValueError) else None
-                for entry, found in zip(entries, scored, strict=True)
+                _error(input_row, found) if isinstance(found, ValueError) else None
+                for input_row, found in zip(input_rows, scored, strict=True)
             ]
-            outcomes = zip(entries, scored, errors, strict=True)
+            outcomes = zip(input_rows, scored, errors, strict=True)
             if is_docbin:
                 docs = (self._doc(*outcome) for outcome in outcomes)
                 data = DocBin(store_user_data=True, docs=docs).to_bytes()
             else:
                 rows = [self._row(*outcome) for outcome in outcomes]
-                data = self._job.format.dump(rows, header, scorer.lists, is_first=not task.number)
+                data = self._job.format.dump(rows, chunk, scorer.lists, is_first=not task.number)
         data = compress(data, self._job.compression)
-        return Result(task.digest, data, len(entries), list(filter(None, errors)), notes, position)
+        problems = list(filter(None, errors))
+        return ScoredChunk(
+            task.digest, data, len(input_rows), problems, chunk.notes, chunk.position
+        )
 
     def _with_terms(self, doc: Doc) -> Doc:
         if self._scorer.find_terms:
             doc.spans["terms"] = self._scorer.find_terms(doc)
         return doc
 
-    def _row(self, entry: Entry, row: Any, error: str | None) -> dict[str, Any]:
-        return entry.cells | (self._scorer.bad_row(error) if error else row)
+    def _row(self, input_row: InputRow, row: Any, error: str | None) -> dict[str, Any]:
+        return input_row.cells | (self._scorer.bad_row(error) if error else row)
 
-    def _doc(self, entry: Entry, doc: Any, error: str | None) -> Doc:
-        columns = plain(entry.cells)
+    def _doc(self, input_row: InputRow, doc: Any, error: str | None) -> Doc:
+        columns = plain(input_row.cells)
         if error:
             doc = Doc(self._scorer.nlp.vocab)
             doc.user_data["error"] = error
@@ -116,8 +119,9 @@ class Worker:
         return doc
 
 
-def _error(entry: Entry, error: ValueError) -> str:
-    return escaped(" ".join(f"{entry.place}: {entry.problem or error}".splitlines()))
+def _error(input_row: InputRow, error: ValueError) -> str:
+    cause = " ".join(str(input_row.problem or error).splitlines())
+    return escaped(f"{input_row.place}: {cause}")
 
 
 def _digest(*values: object) -> str:

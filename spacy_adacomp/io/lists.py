@@ -6,14 +6,16 @@ from pathlib import Path
 from typing import Any
 
 from ..idioms.inventory import Idiom
+from .columns import Column
 from .files import TextFile, kind_of, open_text
 from .idiom_entries import as_entry
 from .json_rows import is_json
 from .rows import Row, column_key
-from .table import Column, Table
+from .table import Table
 
 _IDIOM = Column("--idioms", ("idiom", "idioms"))
 _TERM = Column("--terms", ("term", "terms", "aspect", "feature", "keyword"))
+_SENTIMENT = Column("--idioms", ("sentiment", "always"))
 _COMMENT = re.compile(r"#+(\s|$)|//|```|\W*$")
 _BULLET = re.compile(r"^\s*([-*•]|\d+[.)])\s+")
 _SEPARATOR = re.compile(r"[,;|\t]")
@@ -71,6 +73,8 @@ def _rows(file: TextFile, column: Column, *, split: bool = False) -> Iterator[Ro
     key = column.names[0]
     if is_json(file) or _has_header(file, column):
         table = Table(file, [column])
+        if not (table.is_json or column.matches(table.columns)):
+            raise ValueError(file.at(table.header_line or 1, f"the header has no column {key!r}"))
         name = column_key(next(iter(column.matches(table.columns)), key))
         for row in table:
             cells = {key if column_key(k) == name else k: cell for k, cell in row.cells.items()}
@@ -88,6 +92,8 @@ def _has_header(file: TextFile, column: Column) -> bool:
     """In a plain list, "feature" is an entry like any other."""
     lines = [line.text for line in file.peek(10) if not _COMMENT.match(line.text.strip())]
     if kind_of(file.name) in ("csv", "tsv"):
-        return any(column.matches(_SEPARATOR.split(line)) for line in lines)
+        # A header that lacks the column must not be taken for an entry.
+        is_entry_header = bool(lines) and bool(_SENTIMENT.matches(_SEPARATOR.split(lines[0])[1:]))
+        return is_entry_header or any(column.matches(_SEPARATOR.split(line)) for line in lines)
     own_names = Column(column.option, column.names[:2])
     return any(own_names.matches(_SEPARATOR.split(line)) for line in lines[:1])

@@ -10,9 +10,10 @@ from typing import BinaryIO
 
 from filelock import FileLock, Timeout
 
-from ..saving import put_in_place, replacing
+from ..saving import naming, put_in_place, replacing
 from .formats import Format
-from .job import Result, Task
+from .job import ChunkTask, ScoredChunk
+from .terminal import escaped_lines
 
 
 def is_file(output: Path | None) -> bool:
@@ -28,14 +29,15 @@ def open_output(output: Path | None, format: Format, settings: str) -> Iterator[
         settings: A digest of all that decides the results, apart from the input.
     """
     if output is None:
-        yield Stream(sys.stdout.buffer)
+        yield Stream(sys.stdout.buffer, "standard output")
     elif not is_file(output):
-        with output.open("wb") as stream:
-            yield Stream(stream)
+        with naming(output), output.open("wb") as stream:
+            yield Stream(stream, str(output))
     else:
         with _open_draft(output.resolve(), settings) as draft:
             yield draft
-            draft.finish(format)
+            with naming(output):
+                draft.finish(format)
 
 
 @contextmanager
@@ -67,15 +69,19 @@ class Stream:
 
     is_stale = False
 
-    def __init__(self, stream: BinaryIO) -> None:
-        self._stream = stream
+    def __init__(self, stream: BinaryIO, name: str) -> None:
+        self._stream, self._name = stream, name
 
-    def recall(self, task: Task) -> Result | None:
+    def recall(self, task: ChunkTask) -> ScoredChunk | None:
         return None
 
-    def write(self, result: Result) -> None:
-        self._stream.write(result.data or b"")
-        self._stream.flush()
+    def write(self, result: ScoredChunk) -> None:
+        data = result.data or b""
+        if self._stream.isatty():
+            data = escaped_lines(data.decode(errors="replace")).encode()
+        with naming(self._name):
+            self._stream.write(data)
+            self._stream.flush()
 
 
 class Draft:
@@ -95,7 +101,7 @@ class Draft:
         #: An earlier run left work that does not fit this one.
         self.is_stale = False
 
-    def recall(self, task: Task) -> Result | None:
+    def recall(self, task: ChunkTask) -> ScoredChunk | None:
         """An earlier run's result for the next task. After one None, the rest is to do."""
         line = self._journal.readline()
         try:
@@ -108,16 +114,21 @@ class Draft:
             self.is_stale = True
             return None
         self._chunks_end, self._journal_end = entry["end"], self._journal.tell()
-        _, entries, notes, position = task.chunk
-        return Result(task.digest, None, len(entries), entry["problems"], notes, position)
+        chunk, problems = task.chunk, entry["problems"]
+        return ScoredChunk(
+            task.digest, None, len(chunk.rows), problems, chunk.notes, chunk.position
+        )
 
-    def write(self, result: Result) -> None:
-        if result.data is None:
-            return
+    def write(self, result: ScoredChunk) -> None:
+        if result.data is not None:
+            with naming(self._output):
+                self._append(result.data, result)
+
+    def _append(self, data: bytes, result: ScoredChunk) -> None:
         self._cut()
-        self._chunks.write(result.data)
+        self._chunks.write(data)
         _sync(self._chunks)
-        self._chunks_end += len(result.data)
+        self._chunks_end += len(data)
         entry = {
             "settings": self._settings,
             "input": result.digest,

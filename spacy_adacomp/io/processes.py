@@ -10,16 +10,16 @@ from collections.abc import Iterable, Iterator
 from concurrent.futures import Future, ProcessPoolExecutor
 from concurrent.futures.process import BrokenProcessPool
 
-from .job import Job, Result, Task, Worker
+from .job import ChunkTask, Job, ScoredChunk, Worker
 
 _worker: Worker | None = None
 
 
-def run_in_processes(job: Job, tasks: Iterable[Task], count: int) -> Iterator[Result]:
+def run_in_processes(job: Job, tasks: Iterable[ChunkTask], count: int) -> Iterator[ScoredChunk]:
     """The results in order. Only a few tasks for each process are read ahead."""
     # Neither CUDA nor PyTorch's threads survive a fork.
     pool = ProcessPoolExecutor(count, multiprocessing.get_context("spawn"), _start)
-    pending: deque[Future[Result]] = deque()
+    pending: deque[Future[ScoredChunk]] = deque()
     try:
         for task in tasks:
             pending.append(pool.submit(_do, job, task))
@@ -52,7 +52,7 @@ def exit_with_parent() -> None:
     threading.Thread(target=watch, daemon=True).start()
 
 
-def _do(job: Job, task: Task) -> Result:
+def _do(job: Job, task: ChunkTask) -> ScoredChunk:
     global _worker
     _worker = _worker or Worker(job)
     return _worker(task)

@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from functools import lru_cache
 from typing import Any, NamedTuple
 
@@ -21,6 +21,11 @@ def distinct_names(columns: Sequence[str]) -> list[str]:
             name = f"{name} {number}"
         names[name] = None
     return list(names)
+
+
+def count_characters(cells: Mapping[str, Any]) -> int:
+    """About how much a row holds."""
+    return sum(len(str(cell)) for cell in cells.values())
 
 
 class Row(NamedTuple):

@@ -1,65 +1,61 @@
 """The texts that `adacomp annotate` reads, from any kind of input, in chunks."""
 
-import os
-from collections.abc import Callable, Generator, Iterable, Iterator
+from collections.abc import Callable, Generator, Iterable, Iterator, Mapping
 from contextlib import contextmanager
-from dataclasses import dataclass, field
-from itertools import chain
+from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from .annotations import kept_names
-from .extras import require
+from .annotations import is_own_header, kept_names, unguarded
+from .columns import TEXT, check_text_column
+from .delimited import Dialect
 from .files import LONGEST_LINE, TextFile, as_text, kind_of, open_text
-from .rows import Row, column_key
-from .table import TEXT, Table, is_table
+from .folders import TABLE_KINDS, TEXT_KINDS, is_about_the_folder, partition_columns, walk
+from .parquet import ArrowQueue, ParquetShard
+from .rows import column_key, count_characters
+from .table import Table, is_table
 
 #: A chunk is what a worker gets, and what a killed run can lose. It ends at either limit.
 CHUNK_ROWS, CHUNK_CHARACTERS = 512, 100_000
 
-_TEXTS = ("txt", "md")
-_TABLES = ("csv", "tsv", "jsonl", "ndjson", "json", "parquet")
 
-
-class Entry(NamedTuple):
-    """A row of the input. The cells have their names in the output, so one is "text"."""
+class InputRow(NamedTuple):
+    """The cells have their names in the output, so one is "text"."""
 
     place: str
     cells: dict[str, Any]
     problem: str | None = None
 
 
-@dataclass(frozen=True)
-class Header:
+class Header(NamedTuple):
     """The input's columns, under their names in the output."""
 
     columns: list[str]
     #: Later rows may have others.
     is_open: bool = False
-    has_bom: bool = False
-    #: Their Arrow types, in Parquet.
-    types: dict[str, Any] = field(default_factory=dict)
+    dialect: Dialect = Dialect()
 
 
 class Chunk(NamedTuple):
     header: Header
-    entries: list[Entry]
+    rows: list[InputRow]
     notes: list[str]
     #: How much of the input's `size` has been read.
     position: int
+    #: From Parquet to Parquet: all the columns, as Arrow's bytes. The rows have only the text.
+    arrow: bytes | None = None
 
 
-class _Part(NamedTuple):
-    """An open file."""
-
+class _OpenFile(NamedTuple):
     header: Header
-    entries: Iterable[Entry]
+    rows: Iterable[InputRow]
     notes: list[str]
     bytes_read: Callable[[], int]
 
 
 @dataclass(frozen=True)
-class Source:
+class InputFiles:
     """A file, a folder or "-", with the options for reading it."""
 
     path: Path
@@ -68,21 +64,23 @@ class Source:
     header: bool = True
     delimiter: str | None = None
     encoding: str | None = None
+    #: The output is Parquet, so Parquet's columns can stay as they are.
+    keeps_arrow: bool = False
 
     def __post_init__(self) -> None:
         if self.lines and self._names_a_table:
             raise ValueError("--lines reads no columns, so it cannot go with options for columns.")
 
     def files(self) -> Iterator[Path]:
-        """In a folder, the text files; or if it has none, the tables."""
+        """In a folder, either the text files or the tables."""
         if not self.path.is_dir():
             return iter([self.path])
-        return _walk(self.path, self._kinds())
+        return walk(self.path, self._kinds)
 
     def would_read(self, path: Path) -> bool:
         """Whether a new file would be read as part of the folder."""
         inside = self.path.is_dir() and path.resolve().is_relative_to(self.path.resolve())
-        return inside and kind_of(path.name) in self._kinds()
+        return inside and kind_of(path.name) in self._kinds
 
     def size(self) -> int | None:
         """In bytes. None for a pipe."""
@@ -92,85 +90,128 @@ class Source:
 
     def chunks(self) -> Generator[Chunk, None, None]:
         """At least one, and the same ones each time. A chunk is empty only if the input is."""
-        header: Header | None = None
-        entries: list[Entry] = []
+        header = Header([])
+        rows: list[InputRow] = []
         notes = self._left_out()
         characters = position = 0
+        queue = self._arrow_queue()
         for path in self.files():
-            with self._open(path) as part:
-                header = header if header and header.columns else part.header
-                for entry in part.entries:
-                    if len(entries) == CHUNK_ROWS or characters >= CHUNK_CHARACTERS:
-                        yield Chunk(
-                            header, entries, notes + part.notes, position + part.bytes_read()
-                        )
-                        entries, notes, characters = [], [], 0
-                        part.notes.clear()
-                    entries.append(entry)
-                    characters += sum(len(c) for c in entry.cells.values() if isinstance(c, str))
-                notes += part.notes
-                position += part.bytes_read()
-        assert header is not None
-        yield Chunk(header, entries, notes, position)
+            with self._open(path, queue) as file:
+                header = header if header.columns else file.header
+                for row in file.rows:
+                    if len(rows) == CHUNK_ROWS or characters >= CHUNK_CHARACTERS:
+                        read = position + file.bytes_read()
+                        arrow = queue.take(len(rows)) if queue else None
+                        yield Chunk(header, rows, notes + file.notes, read, arrow)
+                        rows, notes, characters = [], [], 0
+                        file.notes.clear()
+                    rows.append(row)
+                    characters += count_characters(row.cells)
+                notes += file.notes
+                position += file.bytes_read()
+        yield Chunk(header, rows, notes, position, queue.take(len(rows)) if queue else None)
 
     @property
     def _names_a_table(self) -> bool:
         return self.text_column is not None or self.delimiter is not None or not self.header
 
+    @cached_property
     def _kinds(self) -> tuple[str, ...]:
-        groups = [_TABLES] if self._names_a_table else [_TEXTS, _TABLES]
-        for kinds in groups:
-            if any(_walk(self.path, kinds)):
-                return kinds
-        raise ValueError(f"{self.path} has no files that end in .{', .'.join(chain(*groups))}.")
+        """A folder of tables may have a README, and one of texts a table of facts about them."""
+        tables = list(walk(self.path, TABLE_KINDS))
+        texts = [] if self._names_a_table else list(walk(self.path, TEXT_KINDS))
+        if not (tables or texts):
+            kinds = TABLE_KINDS if self._names_a_table else TEXT_KINDS + TABLE_KINDS
+            raise ValueError(f"{self.path} has no files that end in .{', .'.join(kinds)}.")
+        if not tables:
+            return TEXT_KINDS
+        texts = [path for path in texts if not is_about_the_folder(path)]
+        if not texts:
+            return TABLE_KINDS
+        if self.lines or (len(texts) > len(tables) and not any(map(self._has_texts, tables))):
+            return TEXT_KINDS
+        raise ValueError(
+            f"{self.path} has both text files, such as {texts[0].name}, and tables, such as "
+            f"{tables[0].name}. Pass --text-column to read the tables, or move them out to read "
+            "the text files."
+        )
+
+    def _has_texts(self, path: Path) -> bool:
+        if kind_of(path.name) == "parquet":
+            return True
+        try:
+            with open_text(path, self.encoding) as file:
+                return bool(TEXT.matches(Table(file).columns))
+        except ValueError:
+            return False
+
+    @cached_property
+    def _partitions(self) -> dict[Path, dict[str, object]]:
+        if self.path.is_dir() and self._kinds == TABLE_KINDS:
+            return partition_columns(self.path, list(self.files()))
+        return {}
 
     def _left_out(self) -> list[str]:
         if not self.path.is_dir():
             return []
-        count = sum(1 for _ in _walk(self.path)) - sum(1 for _ in self.files())
+        count = sum(1 for _ in walk(self.path)) - sum(1 for _ in self.files())
         return [f"{self.path}: left out files of other kinds: {count}"] if count else []
 
+    def _arrow_queue(self) -> ArrowQueue | None:
+        if not (self.keeps_arrow and all(kind_of(path.name) == "parquet" for path in self.files())):
+            return None
+        schemas = {}
+        for path in self.files():
+            with path.open("rb") as stream:
+                shard = ParquetShard(stream, path, self._partitions.get(path, {}))
+            columns = shard.empty.column_names
+            names = kept_names(columns, TEXT.named(self.text_column).find(columns, str(path)))
+            schemas[path] = shard.empty.rename_columns(list(names.values())).schema
+        return ArrowQueue(schemas)
+
     @contextmanager
-    def _open(self, path: Path) -> Iterator[_Part]:
+    def _open(self, path: Path, queue: ArrowQueue | None) -> Iterator[_OpenFile]:
         kind, in_folder = kind_of(path.name), path != self.path
-        if in_folder and kind in _TEXTS and not self.lines:
+        if in_folder and kind in TEXT_KINDS and not self.lines:
             yield self._whole(path)
         elif kind == "parquet":
             with path.open("rb") as stream:
-                yield self._parquet(path, stream)
+                shard = ParquetShard(stream, path, self._partitions.get(path, {}))
+                yield self._parquet(path, shard, queue)
         else:
             with open_text(path, self.encoding) as file:
-                named = self._names_a_table or kind in _TABLES
+                named = self._names_a_table or kind in TABLE_KINDS
                 if not self.lines and (named or is_table(file, TEXT)):
-                    yield self._table(file, guessed=not named, is_open=in_folder)
+                    yield self._table(path, file, guessed=not named)
                 else:
                     yield self._lines(file, self._file_column(path) if in_folder else {})
 
-    def _file_column(self, path: Path) -> dict[str, str]:
+    def _file_column(self, path: Path) -> dict[str, Any]:
         return {"file": as_text(path.relative_to(self.path).as_posix())}
 
-    def _whole(self, path: Path) -> _Part:
+    def _whole(self, path: Path) -> _OpenFile:
         """A file that cannot be read is a bad row of its folder."""
-        cells, header = self._file_column(path), Header(["file", "text"])
+        cells, header, name = self._file_column(path), Header(["file", "text"]), as_text(path)
         try:
             with open_text(path, self.encoding) as file:
                 text, size = file.read(LONGEST_LINE), file.bytes_read()
         except (ValueError, OSError) as error:
-            cause = getattr(error, "strerror", None) or str(error).replace(as_text(path), "it", 1)
-            return _Part(header, [Entry(str(path), cells | {"text": None}, cause)], [], lambda: 0)
-        return _Part(header, [_text_entry(str(path), cells, text)], file.notes, lambda: size)
+            cause = getattr(error, "strerror", None) or str(error).removeprefix(name).lstrip(",: ")
+            return _OpenFile(header, [InputRow(name, cells | {"text": None}, cause)], [], lambda: 0)
+        return _OpenFile(header, [_text_row(name, cells, text, None)], file.notes, lambda: size)
 
-    def _lines(self, file: TextFile, cells: dict[str, str]) -> _Part:
-        entries = (
-            _text_entry(f"{file.name}, line {line.number}", cells, line.text, line.problem)
-            for line in file
+    def _lines(self, file: TextFile, cells: dict[str, Any]) -> _OpenFile:
+        rows = (
+            _text_row(f"{file.name}, line {number}", cells, text, problem)
+            for number, text, problem in file
         )
-        header = Header([*cells, "text"], has_bom=not file.is_plain_utf8)
-        return _Part(header, entries, file.notes, file.bytes_read)
+        header = Header([*cells, "text"], dialect=Dialect(has_bom=not file.is_plain_utf8))
+        return _OpenFile(header, rows, file.notes, file.bytes_read)
 
-    def _table(self, file: TextFile, *, guessed: bool, is_open: bool) -> _Part:
-        if is_open and not file.opening.strip():  # an empty shard
-            return _Part(Header([]), [], [], file.bytes_read)
+    def _table(self, path: Path, file: TextFile, *, guessed: bool) -> _OpenFile:
+        in_folder = path != self.path
+        if in_folder and not file.opening.strip():  # an empty shard
+            return _OpenFile(Header([]), [], [], file.bytes_read)
         column = TEXT.named(self.text_column)
         table = Table(file, [column], delimiter=self.delimiter, header=self.header)
         if not self.header and self.text_column is None and len(table.columns) == 1:
@@ -180,57 +221,56 @@ class Source:
         if guessed and table.header_line:
             note = "took this for a table's header. If each line is a text, pass --lines"
             file.notes.append(file.at(table.header_line, note))
-        entries = (_row_entry(f"{file.name}, line {row.line}", row, name) for row in table)
-        names = list(kept_names(table.keys, name).values())
-        header = Header(names, is_open or table.is_json, not file.is_plain_utf8)
-        return _Part(header, entries, file.notes, file.bytes_read)
+        is_ours = not table.is_json and is_own_header(table.keys)
+        partition = self._partitions.get(path, {})
 
-    def _parquet(self, path: Path, stream: Any) -> _Part:
-        parquet = require("pyarrow.parquet", "Parquet")
-        try:
-            file = parquet.ParquetFile(stream, buffer_size=1 << 20, pre_buffer=False)
-        except (OSError, ValueError) as error:
-            raise ValueError(f"Cannot read {path}: {error}") from None
-        schema, size, count = file.schema_arrow, path.stat().st_size, 0
-        name = TEXT.named(self.text_column).find(schema.names, str(path))
+        def completed(cells: dict[str, Any]) -> dict[str, Any]:
+            if is_ours:
+                cells = {unguarded(key): unguarded(cell) for key, cell in cells.items()}
+            return cells | {key: cell for key, cell in partition.items() if key not in cells}
+
+        rows = (
+            _table_row(f"{file.name}, line {line}", completed(cells), name, problem)
+            for line, cells, problem in table
+        )
+        names = kept_names(completed(dict.fromkeys(table.keys, "")), name)
+        header = Header(list(names.values()), in_folder or table.is_json, table.dialect)
+        return _OpenFile(header, rows, file.notes, file.bytes_read)
+
+    def _parquet(self, path: Path, shard: ParquetShard, queue: ArrowQueue | None) -> _OpenFile:
+        columns, size, count = shard.empty.column_names, path.stat().st_size, 0
+        name = TEXT.named(self.text_column).find(columns, str(path))
         assert name is not None
+        names = list(kept_names(columns, name).values())
 
-        def entries() -> Iterator[Entry]:
+        def rows() -> Iterator[InputRow]:
             nonlocal count
-            for batch in file.iter_batches(CHUNK_ROWS, use_threads=False):
-                for cells in batch.to_pylist():
+            for table in shard.tables():
+                if count == 0 and self.text_column is None:
+                    check_text_column(name, shard.rows(table.slice(0, 100)), str(path))
+                if queue:
+                    queue.put(table.rename_columns(names), path)
+                for cells in shard.rows(table.select([name]) if queue else table):
                     count += 1
-                    yield _row_entry(f"{path}, row {count}", Row(count, cells), name)
+                    yield _table_row(f"{path}, row {count}", cells, name, None)
 
-        names = kept_names(schema.names, name)
-        types = {names[column.name]: column.type for column in schema if column.name != name}
-        header = Header(list(names.values()), path != self.path, types=types)
-        return _Part(header, entries(), [], lambda: size * count // (file.metadata.num_rows or 1))
+        header = Header(names, is_open=path != self.path)
+        return _OpenFile(header, rows(), [], lambda: size * count // (shard.n_rows or 1))
 
 
-def _walk(folder: Path, kinds: tuple[str, ...] | None = None) -> Iterator[Path]:
-    """In order of name, a folder's files before its subfolders. Hidden ones are passed over."""
-
-    def fail(error: OSError) -> None:
-        raise error
-
-    for parent, folders, names in os.walk(folder, onerror=fail):
-        folders[:] = sorted(name for name in folders if not name.startswith("."))
-        for name in sorted(names):
-            if not name.startswith((".", "_SUCCESS")) and (not kinds or kind_of(name) in kinds):
-                yield Path(parent, name)
-
-
-def _text_entry(place: str, cells: dict[str, str], text: str, problem: str | None = None) -> Entry:
+def _text_row(place: str, cells: dict[str, Any], text: str, problem: str | None) -> InputRow:
     if "\0" in text:
         problem = problem or "it holds a zero byte. Is --encoding needed?"
-    return Entry(place, {**cells, "text": text.removesuffix("\n")}, problem)
+    return InputRow(place, {**cells, "text": text.removesuffix("\n")}, problem)
 
 
-def _row_entry(place: str, row: Row, text_column: str) -> Entry:
-    if text_column not in row.cells:  # JSON rows may each spell it differently
+def _table_row(
+    place: str, cells: Mapping[str, Any], text_column: str, problem: str | None
+) -> InputRow:
+    if text_column not in cells:  # JSON rows may each spell it differently
         key = column_key(text_column)
-        text_column = next((name for name in row.cells if column_key(name) == key), text_column)
-    cells = row.cells if text_column in row.cells else {**row.cells, text_column: None}
+        text_column = next((name for name in cells if column_key(name) == key), text_column)
+    if text_column not in cells:
+        cells = {**cells, text_column: None}
     names = kept_names(cells, text_column)
-    return Entry(place, {names[name]: cell for name, cell in cells.items()}, row.problem)
+    return InputRow(place, {names[name]: cell for name, cell in cells.items()}, problem)

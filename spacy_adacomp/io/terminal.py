@@ -12,6 +12,11 @@ def escaped(text: object) -> str:
     return _UNSAFE.sub(lambda match: ascii(match[0])[1:-1], str(text))
 
 
+def escaped_lines(text: str) -> str:
+    """Line ends and tabs stay as they are."""
+    return re.sub(r"[^\t\n]+", lambda match: escaped(match[0]), text.replace("\r\n", "\n"))
+
+
 def echo(message: object, *, err: bool = False) -> None:
     """Print one escaped line, on standard error if `err`."""
     print(escaped(message), file=sys.stderr if err else sys.stdout, flush=True)

@@ -78,7 +78,7 @@ def report(tmp_path, capsys):
         source, output = tmp_path / "scored", tmp_path / "report.html"
         source.write_bytes(content if isinstance(content, bytes) else content.encode())
         with pytest.raises(SystemExit) as stop:
-            main(["report", str(source), "--output", str(output), *map(str, args)])
+            main(["report", str(source), "-o", str(output), *map(str, args)])
         error = capsys.readouterr().err
         assert stop.value.code == status, error
         return error if status else output.read_text("utf-8")
@@ -115,13 +115,23 @@ def test_splitting_by_a_column(report):
     assert Page(report(as_jsonl(shops), "--by", "stars"))["a"] == ["3", "Café"]
 
 
+def test_splitting_by_two_columns(report, tmp_path):
+    rows = [row("Hm.", 0, stars, shop=shop) for stars, shop in [(1, "A"), (1, "B"), (2, "")] * 2]
+    page = Page(report(as_jsonl(rows), "--by", "stars", "--by", "shop"))
+    assert page["a"] == ["1 / A", "1 / B", "2 / (empty)"]
+    assert page["summary"][0] == "stars / shop: 1 / A"
+
+
 @pytest.mark.parametrize(
     "content",
     [
         as_csv(ROWS),
         as_csv(ROWS, "\t").encode("utf-16"),
         f"My reviews\n\n{as_csv(ROWS, ';')}",
-        as_csv(ROWS).replace("key_phrases", "Key Phrases").replace(",,", ", ,"),
+        as_csv(ROWS)
+        .replace("key_phrases", "Key Phrases")
+        .replace(",,", ", ,")
+        .replace(",-0", ",−0"),
         gzip.compress(as_csv(ROWS).encode(), mtime=0),
         gzip.compress(as_jsonl(ROWS).encode(), mtime=0),
     ],

@@ -1,10 +1,12 @@
 import copy
 import csv
 import datetime
+import errno
 import gzip
 import io
 import json
 import os
+import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -12,7 +14,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 import spacy
-from conftest import make_nlp
+from conftest import ROOT, make_nlp
 from hypothesis import given
 from hypothesis import strategies as st
 from spacy.language import Language
@@ -153,7 +155,7 @@ def test_a_folder_of_texts(annotate):
         ("b.txt", "One.\n\nTwo."),
         ("sub/c.md", "Three."),
     ]
-    assert status == 1 and "a.txt: it is not text" in err and "other kinds: 1" in err
+    assert status == 1 and "a.txt: is not text" in err and "other kinds: 1" in err
     assert "part of the input" in annotate("in", None, "-o", "in/new.txt")[2]
 
 
@@ -306,6 +308,46 @@ def test_another_pipeline_with_a_prefix_and_a_failing_component(annotate):
     assert "overwrite" in annotate("in.txt", None, "--model", "model", "-o", "model/meta.json")[2]
 
 
+def test_a_failure_in_batches_alone_is_reported(annotate, nlp, monkeypatch):
+    def pipe(docs, batch_size, pipe=nlp.pipe):
+        if batch_size > 1:
+            raise IndexError("off by one")
+        return pipe(docs)
+
+    monkeypatch.setattr(nlp, "pipe", pipe)
+    with pytest.raises(RuntimeError, match=r"batch of 3 texts.*off by one"):
+        Annotator()({"text": TEXTS})
+    status, out, err = annotate("in.txt", LINES)
+    assert (status, out, err.count("\n")) == (1, "", 1) and "off by one" in err
+
+
+@pytest.mark.parametrize("content", ['{"lang": "e', "[]"])
+def test_a_corrupt_meta_file_is_named(annotate, content):
+    shutil.copytree(ROOT / "tests/fixtures/format-1/pipeline", "model")
+    Path("model/meta.json").write_text(content)
+    status, _, err = annotate("in.txt", LINES, "--model", "model")
+    assert status == 1 and f"{Path('model/meta.json')} is truncated or corrupt" in err
+
+
+@pytest.mark.parametrize("output", ["out.jsonl", "out.spacy"])
+def test_a_full_disk_is_named(annotate, monkeypatch, output):
+    def fill(descriptor):
+        raise OSError(errno.ENOSPC, "No space left on device")
+
+    monkeypatch.setattr(os, "fsync", fill)
+    assert f"{output}: No space left" in annotate("in.txt", LINES, "-o", output)[2]
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="its file names hold no control characters")
+def test_control_characters_reach_the_terminal_as_text(annotate, monkeypatch):
+    monkeypatch.setattr(sys.stdout.buffer, "isatty", lambda: True, raising=False)
+    content = "text,\x1b[2J\nGood \x1b]0;title\x07 \x9b,1\nBad\n"
+    _, out, err = annotate("\x1b[31m\n.csv", content, "--format", "csv")
+    assert "Bad row: \\x1b[31m\\n.csv, line 3" in err and "\\x1b]0;title\\x07 \\x9b" in out
+    assert (out + err).replace("\n", "").isprintable()
+    assert "Error: \\x1b[31m: No such file" in annotate("\x1b[31m")[2]
+
+
 def test_phrases_terms_and_idioms(annotate, nlp):
     Path("terms.txt").write_text("Screen\nbattery\nkeyboard\n")
     Path("idioms.csv").write_text("Idiom,ID,Always\nwe love it,motto,TRUE\n")
@@ -352,12 +394,18 @@ def test_files_of_terms(tmp_path, name, content):
         ("i.txt", "# Ours\nno pain, no gain\n"),
         ("i.csv", '"no pain, no gain"\n'),
         ("i.csv", 'idiom,sentiment\n"no pain, no gain",\n'),
-        ("i.jsonl", '{"idiom": "no pain, no gain"}'),
+        ("i.jsonl", '{"idiom": "no pain,\\u00a0no gain"}'),
     ],
 )
 def test_files_of_idioms(tmp_path, name, content):
     (tmp_path / name).write_text(content)
     assert [entry["idiom"] for entry in read_idioms(tmp_path / name)[0]] == ["no pain, no gain"]
+
+
+def test_a_header_without_the_idiom_column_is_no_idiom(tmp_path):
+    (tmp_path / "i.csv").write_text("saying,sentiment\nboil the ocean,-0.5\n")
+    with pytest.raises(ValueError, match="line 1: the header has no column 'idiom'"):
+        read_idioms(tmp_path / "i.csv")
 
 
 def test_idioms_from_a_spreadsheet(tmp_path):

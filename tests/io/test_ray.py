@@ -46,6 +46,16 @@ if ray and ray.is_initialized() and ray.get_runtime_context().get_actor_id():
     Worker.__call__ = spy
 """
 
+DEADLY = """
+import os, sys
+from spacy_adacomp.io.job import Worker
+
+ray = sys.modules.get("ray")
+if ray and ray.is_initialized() and ray.get_runtime_context().get_actor_id():
+    score = Worker.__call__
+    Worker.__call__ = lambda worker, task: os._exit(1) if task.number else score(worker, task)
+"""
+
 
 @pytest.fixture(scope="module")
 def address():
@@ -123,6 +133,16 @@ def test_a_killed_actor_changes_nothing(address, annotate, scored, monkeypatch):
     assert len(loads) == len(dict(loads)) <= 3
     assert len({dict(loads)[pid] for kind, pid, _ in events if kind == "task"}) == 2
     assert {int(number) for kind, _, number in events if kind == "task"} == set(range(1, 8))
+
+
+def test_rows_that_kill_every_actor_are_reported(address, annotate, monkeypatch):
+    monkeypatch.setattr(sources, "CHUNK_ROWS", 512)
+    monkeypatch.setattr("spacy_adacomp.io.cluster.MOST_ATTEMPTS", 1)
+    Path("deadly.py").write_text(DEADLY)
+    options = "--code", "deadly.py", "--ray", address, "--n-process", "1", "-o", "out.jsonl"
+    status, _, err = annotate("in.txt", "\n" * 600, *options)
+    assert status == 1 and "rows from in.txt, line 513 to in.txt, line 600" in err
+    assert Path("out.jsonl.unfinished/chunks").read_text().count("\n") == 512
 
 
 def test_parquet(address, annotate, monkeypatch):

@@ -11,9 +11,10 @@ import pytest
 from hypothesis import assume, given
 from hypothesis import strategies as st
 
+from spacy_adacomp.io.columns import TEXT, Column
 from spacy_adacomp.io.files import TextFile, open_text
 from spacy_adacomp.io.idiom_entries import read_idiom_entries
-from spacy_adacomp.io.table import TEXT, Column, Table
+from spacy_adacomp.io.table import Table
 
 LABEL = Column("--label-column", ("label", "stars"))
 CLEAN = 'text,label\n"A café, at last",good\nIt’s cold,bad\n'
@@ -50,7 +51,9 @@ SAVED = {
     "semicolons": "sep=;\ntext;label\nA café, at last;good\nIt’s cold;bad\n",
     "tabs": "text\tlabel\nA café, at last\tgood\nIt’s cold\tbad\n",
     "title": 'Reviews, "spring\nText\n,\n' + CLEAN,
-    "empty rows": CLEAN.replace("\n", "\n\n,\n  \n---,---\n"),
+    "empty rows": CLEAN.replace("\n", "\n\n,\n  \n"),
+    "rule under the header": CLEAN.replace("\n", "\n---,---\n", 1),
+    "spaces after commas": 'text, label\n"A café, at last", good\nIt’s cold, bad\n',
     "header spelling": CLEAN.replace("text,label", " Review_Text , Stars (1-5)"),
     "trailing separators": CLEAN.replace("\n", ",,\n"),
     "trailing separators in rows": CLEAN.replace("d\n", "d,\n"),
@@ -116,7 +119,7 @@ def test_guesses_are_noted(read, form, note):
 
 
 @given(
-    st.lists(st.text('ab"\n\t,; é', max_size=8).map("x{}x".format), min_size=1, max_size=5),
+    st.lists(st.text('ab"\n\t,; é', max_size=8).map("{}x".format), min_size=1, max_size=5),
     st.sampled_from(",;\t"),
 )
 def test_what_the_csv_module_writes_is_read_back(texts, delimiter):
@@ -130,6 +133,11 @@ def test_what_the_csv_module_writes_is_read_back(texts, delimiter):
     assert [(list(row.cells.values()), row.problem) for row in table] == [
         (row, None) for row in rows[1:]
     ]
+
+
+def test_leading_spaces_stay_whether_or_not_the_row_has_a_quote(read):
+    rows = read('text,label\n  One,good\n  Two,"bad"\n "A, b",  good\n')
+    assert [cells for _, cells in rows] == [("  One", "good"), ("  Two", "bad"), ("A, b", "  good")]
 
 
 def test_a_row_has_the_line_where_it_starts(read):
