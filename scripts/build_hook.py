@@ -14,7 +14,7 @@ class TopLevelHook(BuildHookInterface):
     def initialize(self, version: str, build_data: dict[str, Any]) -> None:
         self._folder = TemporaryDirectory()
         source = Path(self._folder.name, "top_level.txt")
-        source.write_text("spacy_adacomp\n")
+        source.write_text("spacy_adacomp\n", encoding="utf-8")
         target = f"spacy_adacomp-{self.metadata.version}.dist-info/top_level.txt"
         build_data["force_include"][str(source)] = target
 

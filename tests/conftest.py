@@ -1,3 +1,4 @@
+import multiprocessing
 from pathlib import Path
 
 import pytest
@@ -10,6 +11,8 @@ settings.load_profile("quick")
 torch.set_num_threads(1)
 
 ROOT = Path(__file__).parent.parent
+#: Windows cannot fork.
+START_METHODS = sorted({"fork", "spawn"} & set(multiprocessing.get_all_start_methods()))
 
 
 def make_nlp(**config):

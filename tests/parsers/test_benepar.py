@@ -11,7 +11,7 @@ import small_benepar
 import spacy
 import torch
 import transformers
-from conftest import make_nlp, table
+from conftest import START_METHODS, make_nlp, table
 from spacy.tokens import Doc, DocBin
 from spacy.tokens.underscore import Underscore
 
@@ -261,7 +261,7 @@ if __name__ == "__main__":
     nlp.add_pipe("adacomp", config={{"parser": {config(folder)!r}}})
     assert "benepar" not in sys.modules
     assert nlp({KETTLE!r})[:3]._.children == "mine"
-    for method in "fork", "spawn":
+    for method in {START_METHODS!r}:
         multiprocessing.set_start_method(method, force=True)
         docs = nlp.pipe([{KETTLE!r}] * 2, n_process=2, batch_size=1)
         assert [doc[:3]._.phrase_label for doc in docs] == ["NP", "NP"]

@@ -5,7 +5,7 @@ import sys
 
 import pytest
 import spacy
-from conftest import make_nlp, table
+from conftest import START_METHODS, make_nlp, table
 from spacy.tokens import Doc, DocBin
 
 from spacy_adacomp.pipeline.state import BUNDLED, WEIGHTS_FILE
@@ -78,7 +78,7 @@ def test_running_twice_replaces_the_records(nlp):
     assert doc._.phrase_nodes[0] == doc[:]
 
 
-@pytest.mark.parametrize("method", ["fork", "spawn"])
+@pytest.mark.parametrize("method", START_METHODS)
 def test_two_processes_after_a_warm_call_on_two_threads(tmp_path, method):
     script = tmp_path / "run.py"
     script.write_text(f"""
