@@ -7,10 +7,13 @@ import typer
 from spacy.language import DEFAULT_CONFIG
 from spacy.training.initialize import init_nlp
 from spacy.util import load_config
+from spacy.vocab import Vocab
 from thinc.api import Config
 from typer import Argument, Option
 
+from ..io.pipelines import load_saved
 from ..io.terminal import echo
+from ..training.corpus import user_corpus
 from ..training.loop import resumable, wheels
 from .configs import corpus_paths, naming_config, parse_overrides, read_config
 from .environment import import_code, use_gpu
@@ -69,12 +72,29 @@ def train(
     with naming_config(path):
         written = load_config(path)
         overrides = corpus_paths(written, corpus_dir) | _overrides(written, context.args)
-        nlp = init_nlp(read_config(path, overrides), use_gpu=gpu_id)
-        best = resumable.train(nlp, output_dir, workers)
+        settings = read_config(path, overrides)
+        try:
+            nlp = init_nlp(settings, use_gpu=gpu_id)
+            best = resumable.train(nlp, output_dir, workers)
+        except ValueError:
+            _name_damaged_input(settings, corpus_dir, reads_labels=config is None)
+            raise
     echo(f"Saved the best pipeline to {best}")
     if package is not None:
         wheel = wheels.build_wheel(best, output_dir, package, package_version, code)
         echo(f"Install it with: pip install {wheel}")
+
+
+def _name_damaged_input(config: Config, corpus: Path, *, reads_labels: bool) -> None:
+    """Raise for a source pipeline or a corpus file that cannot be read. spaCy names neither."""
+    for component in config.interpolate().get("components", {}).values():
+        if "source" in component:
+            load_saved(component["source"])
+    if reads_labels:
+        user_corpus.read_labels(corpus / user_corpus.LABELS_FILE)
+    for path in corpus / "train.spacy", corpus / "dev.spacy":
+        if path.is_file():
+            user_corpus.read_docs(path, Vocab())
 
 
 def _overrides(config: Config, arguments: list[str]) -> dict[str, Any]:

@@ -18,9 +18,11 @@ from spacy.cli.package import get_third_party_dependencies
 from spacy.language import Language
 from spacy.tokens import DocBin
 from spacy.training import Example
+from spacy.util import load_config
 
 from scripts.measure.adaptation import EDITORIALS, compare, write_editorials
 from spacy_adacomp.cli.app import main
+from spacy_adacomp.cli.train import FINETUNE_CONFIG
 from spacy_adacomp.pipeline.gold import BRACKETS_KEY, USES_KEY
 from spacy_adacomp.sentiment_scale import label_shares
 from spacy_adacomp.training.corpus.samples import LABEL_VALUES, Labelled, Sample, Use
@@ -204,6 +206,22 @@ def test_mistakes_are_named_before_training(tmp_path, monkeypatch, capsys, argum
     assert adacomp("train", *arguments) != 0
     assert message in "".join(capsys.readouterr())
     assert not (tmp_path / "out").exists()
+
+
+@pytest.mark.parametrize("name", ["corpus/train.spacy", "corpus/labels.json", "start/meta.json"])
+def test_a_damaged_input_is_named(tmp_path, monkeypatch, capsys, name):
+    monkeypatch.chdir(tmp_path)
+    write_docs(tmp_path / "corpus/train.spacy", [Sample(GOOD).label("positive")])
+    options = []
+    if name.startswith("start"):
+        spacy.blank("en").to_disk("start")
+        config = load_config(FINETUNE_CONFIG)
+        config["components"]["adacomp"] = {"source": "start"}
+        config.to_disk("mine.cfg")
+        options = ["--config", "mine.cfg"]
+    (tmp_path / name).write_text("{")
+    assert adacomp("train", "corpus", "out", *options) == 1
+    assert os.path.normpath(name) in capsys.readouterr().err
 
 
 def test_no_command_gives_the_tokeniser_a_long_run_of_marks(tmp_path, monkeypatch):
