@@ -79,7 +79,7 @@ def test_a_spreadsheet_gives_the_same_corpus(convert, tmp_path, encoding):
 
 
 @pytest.mark.parametrize(
-    "spelling", [4, 4.0, "4,0", " 4 Stars", "4/5", "4 out of 5", "★★★★☆", "４"]
+    "spelling", [4, 4.0, "4,0", "4.00E+00", " 4 Stars", "4/5", "4 out of 5", "★★★★☆", "４"]
 )
 def test_spellings_of_a_rating(spelling):
     assert label_key(spelling) == "4"

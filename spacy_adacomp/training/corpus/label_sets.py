@@ -17,7 +17,8 @@ _NAMES = _POLAR | LABEL_VALUES
 #: What spreadsheets and data frames write for a missing value.
 _MISSING = re.compile(r"#?n/?a|<na>|nan|null|[-+]?inf(inity)?|[-?\u2013\u2014]+|#[a-z/0]+[!?]")
 _RATING = re.compile(
-    r"([-+]?\d+(?:[.,]\d\d?0*)?) ?(?:(?:/|out of) ?5(?:\.0)?)?[ -]?(?:stars?|\u2605)?"
+    r"([-+]?\d+(?:[.,]\d\d?0*)?(?:e[-+]0?\d)?)"
+    r" ?(?:(?:/|out of) ?5(?:\.0)?)?[ -]?(?:stars?|\u2605)?"
 )
 _STARS = re.compile("([\u2605\u2b50]+)\u2606*")
 #: More than this without `--labels` is a wrong column, or a measurement. Half points to 10 fit.
