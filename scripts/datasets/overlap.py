@@ -8,8 +8,8 @@ _LENGTH = 6
 
 
 def _ngrams(text: str) -> set[tuple[str, ...]]:
-    """Word 6-grams. A shorter sentence is its own only one."""
-    words = re.findall(r"[^\W_]+", text.lower())
+    """Word 6-grams. A shorter sentence is its own only one, even if it is only symbols."""
+    words = re.findall(r"[^\W_]+", text.lower()) or text.split()
     return {tuple(words[i : i + _LENGTH]) for i in range(max(1, len(words) - _LENGTH + 1))}
 
 

@@ -2,16 +2,18 @@
 
 import csv
 import html
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import TypeVar
 
 import srsly
 
-from spacy_adacomp.pipeline.gold import EITHER
+from spacy_adacomp.heads.gold import EITHER
 from spacy_adacomp.training.corpus.samples import LABEL_VALUES, POLARITIES, Sample, detokenize
 
 Row = TypeVar("Row")
+#: A set's samples under "train", "dev" and "test". It may lack a part.
+Parts = dict[str, list[Sample]]
 
 
 def read_table(path: Path, delimiter: str = "\t") -> list[dict[str, str]]:
@@ -26,15 +28,26 @@ def every(step: int, rows: list[Row]) -> tuple[list[Row], list[Row]]:
     return rows[step - 1 :: step], [row for i, row in enumerate(rows, 1) if i % step]
 
 
+def split_by_row(
+    rows: Sequence[Sample | None], step: int = 20, *, dev: int = 0, test: int = 1
+) -> Parts:
+    """For a set with no split of its own. A row that is None counts, and is left out."""
+    parts: Parts = {"train": [], "dev": [], "test": []}
+    for number, sample in enumerate(rows):
+        if sample is not None:
+            parts[{dev: "dev", test: "test"}.get(number % step, "train")].append(sample)
+    return parts
+
+
 def _dynasent(rows: list[dict[str, str]]) -> Iterator[Sample]:
     for row in rows:
         if row["gold_label"] in POLARITIES:
             yield Sample(row["sentence"].strip()).label(POLARITIES[row["gold_label"]])
 
 
-def read_dynasent(folder: Path) -> dict[str, list[Sample]]:
+def read_dynasent(folder: Path) -> Parts:
     """Only the dev and test files are public here, so the dev files are split again."""
-    parts: dict[str, list[Sample]] = {"train": [], "dev": [], "test": []}
+    parts: Parts = {"train": [], "dev": [], "test": []}
     for path in sorted(folder.glob("*-dev.jsonl")):
         dev, train = every(10, list(srsly.read_jsonl(path)))
         parts["train"] += _dynasent(train)
@@ -62,8 +75,8 @@ def _rated(path: Path) -> list[Sample]:
     return samples
 
 
-def read_vader(folder: Path) -> dict[str, list[Sample]]:
-    parts: dict[str, list[Sample]] = {"train": [], "dev": []}
+def read_vader(folder: Path) -> Parts:
+    parts: Parts = {"train": [], "dev": []}
     for name in "amazonReviewSnippets", "tweets":
         dev, train = every(10, _rated(folder / f"{name}_GroundTruth.txt"))
         parts["train"] += train
@@ -71,25 +84,26 @@ def read_vader(folder: Path) -> dict[str, list[Sample]]:
     return parts
 
 
-def read_editorials(folder: Path) -> dict[str, list[Sample]]:
+def read_editorials(folder: Path) -> Parts:
     samples = _rated(folder / "nytEditorialSnippets_GroundTruth.txt")
     return {"dev": samples[: len(samples) // 2], "test": samples[len(samples) // 2 :]}
 
 
 def read_written(folder: Path) -> list[Sample]:
-    """Our model-written texts. A rating of 1 or -1 allows either label on its side."""
     if not folder.is_dir():
         raise ValueError(f"The written texts must be a folder of .tsv files, but got {folder}.")
+    return [sample for path in sorted(folder.glob("*.tsv")) for sample in read_written_file(path)]
+
+
+def read_written_file(path: Path) -> Iterator[Sample]:
+    """Our model-written texts. A rating of 1 or -1 allows either label on its side."""
     very_negative, *_, very_positive = LABEL_VALUES
     labels = very_negative, *POLARITIES.values(), very_positive
     names = dict(zip(("-2", "-1", "0", "1", "2"), labels, strict=True))
-    samples = []
-    for path in sorted(folder.glob("*.tsv")):
-        for line, row in enumerate(read_table(path), 2):
-            if row.get("sentiment") not in names or not row.get("text"):
-                raise ValueError(f"{path}, line {line}: expected a text and a sentiment, -2 to 2.")
-            samples.append(Sample(row["text"]).label(names[row["sentiment"]]))
-    return samples
+    for line, row in enumerate(read_table(path), 2):
+        if row.get("sentiment") not in names or not row.get("text"):
+            raise ValueError(f"{path}, line {line}: expected a text and a sentiment, -2 to 2.")
+        yield Sample(row["text"]).label(names[row["sentiment"]])
 
 
 def read_snippets(path: Path) -> list[str]:
@@ -104,7 +118,7 @@ def read_idioment_rows(path: Path) -> list[tuple[str, str]]:
         return [(text.strip(), label) for _, text, label in csv.reader(file)]
 
 
-def read_idioment(path: Path) -> dict[str, list[Sample]]:
+def read_idioment(path: Path) -> Parts:
     rows = read_idioment_rows(path)
     samples = [Sample(text).label(POLARITIES.get(label, "neutral")) for text, label in rows]
     return dict(zip(("dev", "test"), every(5, samples), strict=True))
