@@ -9,11 +9,11 @@ import typer
 from spacy.tokens import Doc
 from typer import Argument, Option
 
+from ..heads.gold import USES_KEY, gold_labels
 from ..io.files import open_text
 from ..io.table import Table
 from ..io.terminal import echo
 from ..io.writing import refuse_to_overwrite
-from ..pipeline.gold import USES_KEY, gold_labels
 from ..saving import write_files
 from ..training.corpus import user_corpus, user_samples
 from ..training.corpus.label_sets import parse_labels

@@ -8,10 +8,10 @@ from typing import Annotated
 import typer
 from typer import Argument, Option
 
+from ..heads.gold import BRACKETS_KEY, EITHER, USES_KEY, has_gold
 from ..io.pipelines import load_pipeline
 from ..io.terminal import echo
 from ..io.writing import refuse_to_overwrite
-from ..pipeline.gold import BRACKETS_KEY, EITHER, USES_KEY, has_gold
 from ..saving import write_files
 from ..training.corpus import user_corpus
 from ..training.evaluate.breakdown import measure, usual_senses

@@ -8,12 +8,12 @@ import typer
 from spacy.tokens import Doc
 from spacy.util import minibatch
 
+from ..heads.gold import BRACKETS_KEY
 from ..io.pipelines import load_pipeline
 from ..io.sources import InputFiles
 from ..io.terminal import echo
 from ..io.tokenising import make_doc
 from ..parsers.given import GivenTrees
-from ..pipeline.gold import BRACKETS_KEY
 from ..training.corpus.fixed_trees import TreeFixer
 from ..training.corpus.user_corpus import read_docs
 from ..training.evaluate.predictions import annotate

@@ -12,9 +12,9 @@ from typer import Argument, Option
 
 from ..analysis.similarity import similar_compositions
 from ..display.wording import one_line
+from ..heads.gold import BRACKETS_KEY
 from ..io.sources import InputFiles
 from ..io.tokenising import make_doc
-from ..pipeline.gold import BRACKETS_KEY
 from ..results.phrases import phrase_children
 from ..training.corpus.samples import as_one_sentence
 from .environment import import_code

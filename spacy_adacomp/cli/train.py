@@ -43,9 +43,6 @@ def train(
         str, Option(metavar="VERSION", help="The version of that wheel.")
     ] = "1.0.0",
     gpu_id: GpuId = -1,
-    workers: Annotated[
-        int, Option(metavar="N", min=0, help="Processes that prepare the batches, to feed a GPU.")
-    ] = 0,
     code: Annotated[
         Path | None,
         Option(metavar="FILE", help="Python code that registers functions for the config."),
@@ -75,7 +72,7 @@ def train(
         settings = read_config(path, overrides)
         try:
             nlp = init_nlp(settings, use_gpu=gpu_id)
-            best = resumable.train(nlp, output_dir, workers)
+            best = resumable.train(nlp, output_dir)
         except ValueError:
             _name_damaged_input(settings, corpus_dir, reads_labels=config is None)
             raise

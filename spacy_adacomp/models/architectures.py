@@ -5,12 +5,12 @@ from collections.abc import Callable
 from thinc.api import Model
 from torch import Tensor
 
+from ..heads import Head
 from ..nn.batch import Batch, Source
 from ..nn.cells import Cell
 from ..nn.encoders import Encoder
-from ..nn.heads import SpanScorer
 from ..nn.network import Output, TreeNetwork
-from ..nn.papers.sequences import SequenceLSTM
+from ..nn.scorers import SpanScorer
 from ..nn.switch import Switch
 from .shim import NetworkShim
 from .tok2vec import Tok2VecEncoder, begin_token_update, find_listeners, predict_tokens
@@ -18,17 +18,25 @@ from .tok2vec import Tok2VecEncoder, begin_token_update, find_listeners, predict
 
 def build_tree_network(
     encoder: Encoder,
-    cell: Cell | SequenceLSTM,
+    cell: Cell,
     switch: Switch | None = None,
     bracketer: SpanScorer | None = None,
     init_range: float | None = None,
+    heads: dict[str, Head] | None = None,
 ) -> Model[Batch, Output]:
     """Wrap a network for Thinc. Its backward function takes the loss, as a mean over words.
 
     A tok2vec encoder is the model's one layer, where spaCy finds listeners and Thinc weights.
     """
+    for name, head in (heads or {}).items():
+        head.name = name
     network = TreeNetwork(
-        encoder=encoder, cell=cell, switch=switch, bracketer=bracketer, init_range=init_range
+        encoder=encoder,
+        cell=cell,
+        switch=switch,
+        bracketer=bracketer,
+        init_range=init_range,
+        heads=heads,
     )
     layers = [encoder.layer] if isinstance(encoder, Tok2VecEncoder) else []
     return Model("tree_network", _forward, layers=layers, shims=[NetworkShim(network)])

@@ -61,7 +61,7 @@ class NetworkShim(PyTorchShim):
             self.network.eval()
 
     def set_dropout(self, rate: float) -> None:
-        for module in self.network.own_modules():
+        for module in self.network.fresh_modules():
             if isinstance(module, nn.Dropout):
                 module.p = rate
 
@@ -69,7 +69,7 @@ class NetworkShim(PyTorchShim):
         """Draw new random weights, except where the encoder brings its own."""
         self.network.start_encoder(source)
         self.network.to(self.device)
-        for module in self.network.own_modules():
+        for module in self.network.fresh_modules():
             if callable(reset_parameters := getattr(module, "reset_parameters", None)):
                 reset_parameters()
         self._fingerprint = None
@@ -120,10 +120,17 @@ class NetworkShim(PyTorchShim):
         """The weights as safetensors, with some JSON about them."""
         return dump_weights(self.network.state_dict(), about)
 
-    def load(self, data: bytes) -> dict[str, Any]:
-        """Take the weights that `dump` wrote, and return the JSON."""
+    def load(self, data: bytes, *, keep_added_heads: bool = False) -> dict[str, Any]:
+        """Take the weights that `dump` wrote, and return the JSON.
+
+        Args:
+            keep_added_heads: The data need have no weights for them.
+        """
         state, about, name = load_weights(data)
         self._fingerprint = None
+        if keep_added_heads and self.network.heads:
+            state = self.network.heads.state_dict(prefix="heads.") | state
+            name = fingerprint(state)
         try:
             self.network.load_state_dict(state)
         except RuntimeError as error:

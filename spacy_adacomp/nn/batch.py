@@ -12,6 +12,7 @@ from torch import Tensor
 
 from ..trees.chart import Rank
 from ..trees.forest import Ints, as_rows
+from ..trees.span_table import spread
 
 #: The memory row of a possible idiom that the model was not trained on.
 UNKNOWN_ROW = 0
@@ -27,17 +28,30 @@ class Candidate(NamedTuple):
     valence: float = math.nan  # a sentiment to use in place of the memory's
     alpha: float = math.nan  # a verdict to use in place of the switch's
     priority: int = 0  # the higher wins where two overlap
+    id: str = ""  # of its idiom
+
+    @property
+    def extent(self) -> tuple[int, int]:
+        return self.start, self.end
 
 
 @dataclass
-class Sentence:
+class SentenceInput:
     """One sentence's words, and spans of them as `(start, end)`."""
 
     words: list[str]
-    roots: list[tuple[int, int]]  # a tree is built under each
+    roots: list[tuple[int, int]] = field(default_factory=list)  # a tree is built under each
     keep: list[tuple[int, int, Rank]] = field(default_factory=list)
     candidates: list[Candidate] = field(default_factory=list)  # no two with one extent
     idiom_rank: Rank = Rank.FORCED_IDIOM
+
+    def add_candidate(self, candidate: Candidate) -> None:
+        """Add a candidate, in place of any other with its extent."""
+        for index, other in enumerate(self.candidates):
+            if other.extent == candidate.extent:
+                self.candidates[index] = candidate
+                return
+        self.candidates.append(candidate)
 
 
 class Source:
@@ -65,39 +79,55 @@ class Source:
         return self._starts[id(doc)]
 
 
+@dataclass(eq=False)
 class Batch:
-    """Sentences with their words numbered in one sequence.
+    """Sentences with their words numbered in one sequence. See `SentenceInput`."""
 
-    Args:
-        threshold: A candidate is an idiom from this alpha up.
-        tokens: For each word, the number of its token in `source`.
-    """
+    words: list[str]
+    lengths: Ints  # (sentences,)
+    idiom_ranks: Ints  # (sentences,)
+    roots: Ints  # (trees, 2)
+    keep: Ints  # (spans, 3) of start, end and `Rank`
+    candidates: list[Candidate]
+    threshold: float = 0.5  # a candidate is an idiom from this alpha up
+    source: Source | None = None
+    tokens: Ints | None = None  # (words,) the number of each one's token in `source`
+    labelled: Ints | None = None  # (spans, 2) the only nodes that will be read, if not all
 
-    def __init__(
-        self,
-        sentences: Sequence[Sentence],
-        *,
-        threshold: float = 0.5,
-        source: Source | None = None,
-        tokens: Sequence[int] = (),
-    ) -> None:
-        self.sentences = sentences
-        self.threshold = threshold
-        self.source = source
-        self.tokens: Ints = np.array(tokens, dtype=np.int64)
-        #: (spans, 2) the only nodes whose labels will be read, or None for all.
-        self.labelled: Ints | None = None
-        self.words = [word for sentence in sentences for word in sentence.words]
-        self.lengths: Ints = np.array([len(sentence.words) for sentence in sentences])
-        self.offsets: Ints = self.lengths.cumsum() - self.lengths
-        placed = list(zip(sentences, self.offsets.tolist(), strict=True))
-        self.roots = as_rows([(at + a, at + b) for s, at in placed for a, b in s.roots])
-        self.keep = as_rows([keep for sentence in sentences for keep in sentence.keep], 3)
-        self.keep[:, :2] += np.repeat(self.offsets, [len(s.keep) for s in sentences])[:, None]
-        self.candidates = [
-            Candidate(at + c.start, at + c.end, *c[2:]) for s, at in placed for c in s.candidates
-        ]
-        self.candidate_spans = as_rows([c[:2] for c in self.candidates])
+    @classmethod
+    def of(cls, sentences: Sequence[SentenceInput], **options: Any) -> "Batch":
+        words: list[str] = []
+        roots, keep, candidates = [], [], []
+        for sentence in sentences:
+            at = len(words)
+            words += sentence.words
+            roots += [(at + start, at + end) for start, end in sentence.roots]
+            keep += [(at + start, at + end, rank) for start, end, rank in sentence.keep]
+            for candidate in sentence.candidates:
+                start, end = candidate.extent
+                candidates.append(candidate._replace(start=at + start, end=at + end))
+        lengths = np.array([len(sentence.words) for sentence in sentences])
+        ranks = np.array([sentence.idiom_rank for sentence in sentences])
+        return cls(words, lengths, ranks, as_rows(roots), as_rows(keep, 3), candidates, **options)
+
+    @cached_property
+    def offsets(self) -> Ints:
+        """(sentences,) each one's first word."""
+        return self.lengths.cumsum() - self.lengths
+
+    @cached_property
+    def candidate_spans(self) -> Ints:
+        """(candidates, 2)"""
+        return as_rows(candidate.extent for candidate in self.candidates)
+
+    def cut(self, spans: Ints) -> tuple[Ints, Ints]:
+        """(parts, 2) the spans cut at the sentences, and (parts,) the span that each came from."""
+        firsts = self.sentence_of[spans[:, 0]]
+        counts = self.sentence_of[spans[:, 1] - 1] - firsts + 1
+        owners = np.repeat(np.arange(len(spans)), counts)
+        sentences = spread(firsts, counts)
+        starts = self.offsets[sentences, None]
+        return spans[owners].clip(starts, starts + self.lengths[sentences, None]), owners
 
     @cached_property
     def word_types(self) -> tuple[list[str], Ints]:

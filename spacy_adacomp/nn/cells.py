@@ -5,6 +5,7 @@ from typing import Generic, NamedTuple, TypeVar
 import torch
 from torch import Tensor, nn
 
+from ..trees.forest import Ints
 from .compositions import Composition
 
 State = TypeVar("State", bound=tuple)
@@ -17,6 +18,9 @@ class Cell(nn.Module, Generic[State]):
     shape (nodes, hidden_width), is what the heads read. The engine calls a cell with
     all the nodes of one height in a batch, so a row must depend on no other row.
     """
+
+    #: Whether parents are made from children. If not, `read_spans` gives each node's state.
+    composes = True
 
     def __init__(self, *, input_width: int, hidden_width: int) -> None:
         super().__init__()
@@ -34,6 +38,18 @@ class Cell(nn.Module, Generic[State]):
     def mixture(self, left: State, right: State) -> Tensor | None:
         """(nodes, functions): how a pool mixes for these children. None without a pool."""
         return None
+
+    def read_spans(self, words: Tensor, spans: Ints) -> State:
+        """The states of some (spans, 2) of the words, from a cell that does not compose."""
+        raise NotImplementedError(f"{type(self).__name__} must define read_spans(words, spans).")
+
+    @property
+    def shares_leaves(self) -> bool:
+        """Whether equal inputs may share one leaf. Not if `leaf` could use dropout."""
+        return False
+
+    def finish_start(self) -> None:
+        """Adjust the weights that were just drawn for training."""
 
 
 class LSTMState(NamedTuple):
@@ -61,6 +77,10 @@ class TreeLSTM(Cell[LSTMState]):
         self.word = nn.Linear(input_width, 3 * hidden_width)
         self.gates = nn.Linear(2 * hidden_width, 4 * hidden_width)
         self.update = update
+
+    @property
+    def shares_leaves(self) -> bool:
+        return type(self).leaf is TreeLSTM.leaf
 
     def leaf(self, inputs: Tensor) -> LSTMState:
         update, i, o = self.word(inputs).chunk(3, dim=1)

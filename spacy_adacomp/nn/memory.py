@@ -8,7 +8,8 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from .batch import UNKNOWN_ROW, Batch
+from ..trees.forest import Forest, Ints
+from .batch import UNKNOWN_ROW, Batch, Source
 from .sized import DataSized, resize
 from .tensors import take
 
@@ -24,7 +25,38 @@ class Recall(NamedTuple):
     evidence: Tensor  # (candidates, switch_width), added to the switch's hidden layer
 
 
-class IdiomMemory(DataSized):
+class Memory(DataSized):
+    """The base class of what a switch remembers. As it stands, it knows nothing."""
+
+    keeps_start = True
+    #: Whether h_n is the memory's vector alone, with nothing from the children.
+    retrieves = False
+    #: Whether a candidate's valence reaches its meaning.
+    has_valences = False
+    #: Of the encoder's vectors, if it reads them.
+    input_width: int | None = None
+
+    def check_widths(self, *, hidden_width: int, switch_width: int) -> None:
+        """Raise unless it fits a switch of these widths."""
+
+    def start(self, valences: Sequence[float | None]) -> None:
+        """Get ready to train, given each idiom of the inventory."""
+
+    def finish_start(self, source: Source, encoder: nn.Module, max_length: int) -> None:
+        """The same, given the training texts and an encoder that has its first weights."""
+
+    def recall(self, batch: Batch, words: Tensor) -> Recall | None:
+        """What it knows of the batch's candidates."""
+        return None
+
+    def look_up(
+        self, words: Sequence[str], forest: Forest, nodes: Ints
+    ) -> tuple[Ints, Tensor | None]:
+        """Those of the nodes where the switch may fire, and any meanings that it has for them."""
+        return nodes, None
+
+
+class IdiomMemory(Memory):
     """Liu et al. (2017), equation 5: h_n = M[k], with k the idiom that was matched.
 
     Beside its vector, an idiom may have a valence from -1 to 1. Its meaning is a learned
@@ -39,6 +71,7 @@ class IdiomMemory(DataSized):
     """
 
     rated: Tensor
+    has_valences = True
 
     def __init__(
         self,
@@ -71,6 +104,13 @@ class IdiomMemory(DataSized):
         )
         self.prior = nn.Linear(vector_width, switch_width, bias=False)
 
+    def check_widths(self, *, hidden_width: int, switch_width: int) -> None:
+        if (self.hidden_width, self.switch_width) != (hidden_width, switch_width):
+            raise ValueError(
+                f"The switch has hidden_width={hidden_width} and switch_width={switch_width}, "
+                f"but its memory has {self.hidden_width} and {self.switch_width}."
+            )
+
     def start(self, valences: Sequence[float | None]) -> None:
         """Make a row for each idiom, after the one for unknown idioms."""
         for tensor in self.vectors, self.valences, self.rated:
@@ -78,6 +118,9 @@ class IdiomMemory(DataSized):
         with torch.no_grad():
             self.valences[1:] = torch.tensor([value or 0.0 for value in valences])
             self.rated[1:] = torch.tensor([value is not None for value in valences])
+
+    def recall(self, batch: Batch, words: Tensor) -> Recall | None:
+        return self(batch, words) if batch.candidates else None
 
     def forward(self, batch: Batch, words: Tensor) -> Recall:
         rows = valence_rows = np.array([candidate.row for candidate in batch.candidates])

@@ -1,6 +1,7 @@
 """A transformer's input: words as pieces, in windows that fit it."""
 
 from collections.abc import Sequence
+from itertools import pairwise
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -58,8 +59,8 @@ class PieceSplitter:
         pieces = {word: self.split(word) for word in dict.fromkeys(batch.words)}
         rows: list[list[int]] = []
         row_of, column_of = [], []
-        for sentence in batch.sentences:
-            ids = [piece for word in sentence.words for piece in pieces[word]]
+        for start, end in pairwise([*batch.offsets.tolist(), len(batch.words)]):
+            ids = [piece for word in batch.words[start:end] for piece in pieces[word]]
             starts, nearest = _cover(len(ids), self.room)
             row_of.append(len(rows) + nearest)
             column_of.append(len(self.before) + np.arange(len(ids)) - starts[nearest])

@@ -9,6 +9,9 @@ from torch import Tensor, nn
 class DataSized(nn.Module):
     """A module whose own tensors take their number of rows from the weights it loads."""
 
+    #: Whether it and its parts keep their own first weights under a network's `init_range`.
+    keeps_start = False
+
     def _load_from_state_dict(self, state: dict[str, Tensor], prefix: str, *args: Any) -> None:
         own = [*self.named_parameters(recurse=False), *self.named_buffers(recurse=False)]
         for name, tensor in own:

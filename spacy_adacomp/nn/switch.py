@@ -10,13 +10,12 @@ from torch import Tensor, nn
 
 from ..trees.forest import Forest, Ints
 from .cells import Cell, State
-from .memory import IdiomMemory, Recall
-from .papers.tables import PhraseMemory
+from .memory import Memory, Recall
 from .sweep import Revision, sweep
 from .tensors import send, take
 
 
-class Notes(NamedTuple):
+class SwitchInput(NamedTuple):
     """What is known about some phrases before the sweep, a row each."""
 
     meaning: Tensor  # these three as in `Recall`, and zero for an ordinary phrase
@@ -27,8 +26,8 @@ class Notes(NamedTuple):
 
 class Switched(NamedTuple):
     state: Any  # of every node
-    logits: Tensor  # (nodes,) the switch's own verdict, where it was asked
-    alpha: Tensor  # (nodes,) the share of the whole-phrase meaning that was used
+    logits: Tensor | None = None  # (nodes,) the switch's own verdict, where it was asked
+    alpha: Tensor | None = None  # (nodes,) the share of the whole-phrase meaning that was used
 
 
 class Switch(nn.Module):
@@ -58,44 +57,34 @@ class Switch(nn.Module):
         switch_width: int,
         max_length: int,
         supervised: bool,
-        memory: IdiomMemory | PhraseMemory | None,
+        memory: Memory | None,
         mix_cell: bool = True,
         bias: bool = True,
     ) -> None:
         super().__init__()
-        if isinstance(memory, PhraseMemory) and memory.width != hidden_width:
-            raise ValueError(
-                f"The switch has hidden_width={hidden_width}, but its memory has {memory.width}."
-            )
-        widths = hidden_width, switch_width
-        if isinstance(memory, IdiomMemory) and (memory.hidden_width, memory.switch_width) != widths:
-            raise ValueError(
-                f"The switch has hidden_width={hidden_width} and switch_width={switch_width}, "
-                f"but its memory has {memory.hidden_width} and {memory.switch_width}."
-            )
+        self.memory = Memory() if memory is None else memory
+        self.memory.check_widths(hidden_width=hidden_width, switch_width=switch_width)
         self.hidden_width, self.switch_width = hidden_width, switch_width
         self.max_length = max_length
         self.supervised = supervised
         self.mix_cell = mix_cell
-        self.memory = memory
-        retrieves = isinstance(memory, PhraseMemory)
-        self.whole = None if retrieves else nn.Linear(2 * hidden_width, hidden_width)
+        self.whole = None if self.memory.retrieves else nn.Linear(2 * hidden_width, hidden_width)
         self.hidden = nn.Linear(3 * hidden_width, switch_width, bias=bias)
         self.output = nn.Linear(switch_width, 1, bias=bias)
 
     def forward(
-        self, left: Any, right: Any, composed: Any, notes: Notes
+        self, left: Any, right: Any, composed: Any, known: SwitchInput
     ) -> tuple[Any, Tensor, Tensor]:
         """The parents' states, the logits and the alphas, for some phrases of one level."""
         children = torch.cat([left.h, right.h], dim=1)
-        whole = h_n = notes.meaning
+        whole = h_n = known.meaning
         if self.whole is not None:
-            whole = whole + (1 - notes.rated) * self.whole(children)
+            whole = whole + (1 - known.rated) * self.whole(children)
             h_n = whole.tanh()
-        hidden = self.hidden(torch.cat([children, h_n], dim=1)) + notes.evidence
+        hidden = self.hidden(torch.cat([children, h_n], dim=1)) + known.evidence
         logit = self.output(hidden.tanh()).to(h_n.dtype)
         alpha = logit.detach().sigmoid() if self.supervised else logit.sigmoid()
-        alpha = alpha.where(notes.fixed.isnan(), notes.fixed)
+        alpha = alpha.where(known.fixed.isnan(), known.fixed)
         mixed = {"h": alpha * h_n + (1 - alpha) * composed.h}
         if self.mix_cell and hasattr(composed, "c"):
             mixed["c"] = alpha * whole + (1 - alpha) * composed.c
@@ -120,9 +109,7 @@ class Switch(nn.Module):
         """
         widths = forest.ends - forest.starts
         nodes = np.flatnonzero((widths > 1) & ((candidates >= 0) | (widths <= self.max_length)))
-        if isinstance(self.memory, PhraseMemory):
-            entries = self.memory.find_spans(words, forest.starts[nodes], forest.ends[nodes])
-            nodes, entries = nodes[entries >= 0], entries[entries >= 0]
+        nodes, meanings = self.memory.look_up(words, forest, nodes)
         rows = candidates[nodes]
 
         blank = self.output.weight.new_zeros
@@ -131,14 +118,15 @@ class Switch(nn.Module):
             known = [row.expand(len(rows), -1) for row in blanks]
         else:
             known = [take(torch.cat(pair), rows + 1) for pair in zip(blanks, recall, strict=True)]
-        if isinstance(self.memory, PhraseMemory):
-            known[0] = self.memory(entries)
+        if meanings is not None:
+            known[0] = meanings
         fixed = np.append(verdicts, np.float32("nan"))[rows, None]
         known.append(send(fixed, blanks[0].device).to(blanks[0]))
         logits, alphas = [blank(0, 1)], [blank(0, 1)]
 
         def revise(part: slice, left: State, right: State, composed: State) -> State:
-            state, logit, alpha = self(left, right, composed, Notes(*(k[part] for k in known)))
+            level = SwitchInput(*(column[part] for column in known))
+            state, logit, alpha = self(left, right, composed, level)
             logits.append(logit)
             alphas.append(alpha)
             return state

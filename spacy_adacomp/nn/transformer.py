@@ -15,8 +15,8 @@ from .encoders import Encoder
 from .pieces import PieceSplitter, Windows
 from .tensors import from_bytes, send, take, to_bytes
 
-#: Pieces in one pass on a CPU, padding included. More would gain no speed.
-_CPU_PIECES = 1024
+#: Pieces in one pass on a CPU, padding included. More would mostly add padding.
+_CPU_PIECES = 384
 #: Not cuDNN's, which builds a plan for each new shape of batch.
 _ATTENTION = [SDPBackend.FLASH_ATTENTION, SDPBackend.EFFICIENT_ATTENTION, SDPBackend.MATH]
 
@@ -34,6 +34,7 @@ class TransformerEncoder(Encoder):
         learn_rate_scale: Its learning rate, as a share of the optimiser's. 0 freezes it.
         frozen_layers: How many of its lowest layers do not train, nor then do its embeddings.
             The backward pass stops above them.
+        dropped_layers: How many of its highest layers are left out, to save time.
     """
 
     def __init__(
@@ -43,6 +44,7 @@ class TransformerEncoder(Encoder):
         window: int = 256,
         learn_rate_scale: float = 0.03,
         frozen_layers: int = 0,
+        dropped_layers: int = 0,
     ) -> None:
         super().__init__()
         if not 0 <= learn_rate_scale < math.inf:
@@ -50,7 +52,7 @@ class TransformerEncoder(Encoder):
         if frozen_layers < 0:
             raise ValueError(f"frozen_layers must be 0 or more, but got {frozen_layers}.")
         self.name, self.window, self.frozen_layers = name, window, frozen_layers
-        self.learn_rate_scale = learn_rate_scale
+        self.learn_rate_scale, self.dropped_layers = learn_rate_scale, dropped_layers
         self.model: Any = None
         self._description = b""
 
@@ -73,6 +75,12 @@ class TransformerEncoder(Encoder):
         # Where a folder has no tokeniser, transformers may make one of special tokens alone.
         if not tokenizer.is_fast or len(tokenizer) <= len(tokenizer.all_special_ids):
             raise ValueError(f"The transformer {self.name!r} has no usable tokenizer.json.")
+        if not 0 <= self.dropped_layers < model.config.num_hidden_layers:
+            raise ValueError(
+                f"dropped_layers is {self.dropped_layers}, but {self.name!r} has "
+                f"{model.config.num_hidden_layers} layers."
+            )
+        model.config.num_hidden_layers -= self.dropped_layers
         # Models like RoBERTa keep their first two positions for padding.
         positions = getattr(model.config, "max_position_embeddings", 0) - 2
         description = {
@@ -83,7 +91,8 @@ class TransformerEncoder(Encoder):
         }
         # Building it as a saved pipeline will means that the two cannot differ.
         self.set_extra_state(from_bytes(json.dumps(description).encode()))
-        self.model.load_state_dict(_encoding_half(model).state_dict())
+        weights = _encoding_half(model).state_dict()
+        self.model.load_state_dict({name: weights[name] for name in self.model.state_dict()})
 
     def get_extra_state(self) -> Tensor:
         return from_bytes(self._description)

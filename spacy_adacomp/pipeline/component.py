@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 import srsly
+import torch
 from spacy.language import Language
 from spacy.pipeline import TrainablePipe
 from spacy.tokens import Doc, Span
@@ -13,14 +14,17 @@ from spacy.training import Example, validate_examples
 from spacy.util import minibatch
 from spacy.vocab import Vocab
 from thinc.api import Model, Optimizer
+from torch import Tensor
 
+from ..heads import gold
 from ..models.architectures import skip_update
 from ..nn.batch import Source
+from ..nn.network import Output
 from ..results import phrases
 from ..results.doc_scores import COMPOSERS, DocScores, SentencePart, store_records
 from ..results.record import Record
 from ..text.doc_words import DocWords
-from . import annotation, extensions, gold, learning
+from . import annotation, extensions, learning
 from .relabeling import place_labels
 from .settings import Settings
 from .span_group import AnchoredSpanGroup
@@ -47,6 +51,7 @@ class AdaComp(TrainablePipe):
         self.scorer = scorer
         self.state = ModelState(vocab, model, settings)
         self._has_seen_gold = False
+        self._added_labels: list[str] = []
         extensions.register(settings.prefix)
         COMPOSERS.add(self)
 
@@ -61,10 +66,20 @@ class AdaComp(TrainablePipe):
 
     @property
     def labels(self) -> tuple[str, ...]:
+        """The model's labels, and then any that `add_label` has named since."""
         try:
-            return tuple(self.state.with_weights().labels)
+            present = self.state.with_weights().labels
         except ValueError:  # spaCy asks before it initialises or loads a model that fits
-            return ()
+            present = []
+        return tuple(dict.fromkeys([*present, *self._added_labels]))
+
+    def add_label(self, label: str) -> int:
+        """Name a label for the next `initialize`. Returns 1 if it is new, and otherwise 0."""
+        if not isinstance(label, str) or not label or gold.EITHER in label:
+            raise ValueError(f"A label must be a string without {gold.EITHER!r}, not {label!r}.")
+        is_new = label not in self.labels
+        self._added_labels.append(label)
+        return int(is_new)
 
     def predict(self, docs: Iterable[Doc]) -> list[list[Record]]:
         """Each Doc's records. The Docs are left as they are."""
@@ -153,13 +168,13 @@ class AdaComp(TrainablePipe):
         """Start from random weights if the examples carry gold; otherwise change nothing.
 
         Args:
-            labels: By default those of `label_values`, or else those in the examples.
+            labels: By default those of `label_values`, or else the added and the examples'.
                 It may be the content of a corpus's labels.json, which has `label_values` too.
             word_table: Compressed word vectors, from the workflow's `vectors` command.
             idioms: JSONL of `{"idiom", "sentiment"?}`: the vocabulary of the memory.
             keep_weights: Go on from the present weights, the bundled ones by default.
         """
-        examples = [eg for eg in get_examples() if gold.has_gold(eg.reference)]
+        examples = [eg for eg in get_examples() if self._has_gold(eg)]
         references = [eg.reference for eg in examples]
         if not references:
             return
@@ -169,14 +184,16 @@ class AdaComp(TrainablePipe):
         seen = {
             name for doc in references for label in gold.gold_labels(doc) for name in label.labels
         }
-        labels = list(labels or label_values or sorted(seen))
-        if keep_weights and not labels:  # the gold is all brackets and idioms
-            labels = self.ready().labels
+        labels = list(labels or label_values or dict.fromkeys([*self._added_labels, *sorted(seen)]))
+        if unknown := [label for label in self._added_labels if label not in labels]:
+            raise ValueError(f"The added label {unknown[0]!r} is not among the given {labels}.")
+        if keep_weights:
+            with self.state.overriding(label_values=None):  # they may name the labels to come
+                self.state.keep_weights()
+            labels = labels or self.ready().labels  # the gold may have none
         if len(labels) < 2:
             raise ValueError(f"adacomp needs two or more labels to train, but got {labels}.")
         if keep_weights:
-            with self.state.overriding(label_values=None):  # they may name the labels to come
-                self.ready()
             places = place_labels(labels, label_values, references, self.pipe, self.settings.prefix)
             self.state.relabel(labels, label_values, places)
         else:
@@ -184,6 +201,10 @@ class AdaComp(TrainablePipe):
             self.state.start(labels, label_values, word_table, idioms, docs)
         self.state.language = self.vocab.lang
         self._has_seen_gold = True
+        self._added_labels = []
+
+    def _has_gold(self, example: Example) -> bool:
+        return gold.has_gold(example.reference, (head.gold_key for head in self.state.heads))
 
     def update(
         self,
@@ -197,28 +218,58 @@ class AdaComp(TrainablePipe):
         losses.setdefault(self.name, 0.0)
         examples = list(examples)
         validate_examples(examples, "AdaComp.update")
-        state = self.ready()
-        with_gold = [example for example in examples if gold.has_gold(example.reference)]
-        self._has_seen_gold |= bool(with_gold)
-        if examples and not self._has_seen_gold:
-            raise ValueError(
-                f"These examples have no gold for {self.name!r}: no reference Doc has spans under "
-                f"{gold.SENTIMENT_KEY!r}, {gold.BRACKETS_KEY!r} or {gold.USES_KEY!r}. Note that "
-                "`gold_preproc` and `max_length` erase spans. To leave it as it is, freeze it."
-            )
         source = Source(self.vocab, [example.predicted for example in examples])
-        if (exercise := learning.prepare(state, with_gold, source)) is None:
+        if (training := self._training_batch(examples, source)) is None:
             skip_update(self.model, source)
             return losses
-        losses[self.name] += learning.learn(self.model, state, exercise, drop)
+        output, backprop = learning.begin_update(self.model, self.state, training.batch, drop)
+        loss, d_output = self.get_loss(examples, (training, output))
+        backprop(d_output)
+        losses[self.name] += loss
         if sgd:
             self.finish_update(sgd)
         return losses
 
+    def get_loss(
+        self,
+        examples: Iterable[Example],
+        scores: tuple[learning.TrainingBatch, Output] | list[list[Record]],
+    ) -> tuple[float, Tensor]:
+        """The loss for each word: as a number, and as the tensor that the model's backprop takes.
+
+        Args:
+            scores: The batch and the output of a training step. Those from `predict` are made
+                again, since their trees need not have the gold spans.
+        """
+        if not isinstance(scores, tuple):
+            examples = list(examples)
+            source = Source(self.vocab, [example.predicted for example in examples])
+            if (training := self._training_batch(examples, source)) is None:
+                return 0.0, torch.zeros(())
+            scores = training, learning.begin_update(self.model, self.state, training.batch, 0)[0]
+        loss = learning.mean_loss(self.state, *scores)
+        return loss.item(), loss
+
+    def _training_batch(
+        self, examples: list[Example], source: Source
+    ) -> learning.TrainingBatch | None:
+        state = self.ready()
+        with_gold = list(filter(self._has_gold, examples))
+        self._has_seen_gold |= bool(with_gold)
+        if examples and not self._has_seen_gold:
+            keys = " or ".join(repr(head.gold_key) for head in state.heads)
+            raise ValueError(
+                f"These examples have no gold for {self.name!r}: no reference Doc has spans under "
+                f"{keys}. Note that `gold_preproc` and `max_length` erase spans. To leave it as "
+                "it is, freeze it."
+            )
+        return learning.from_examples(state, with_gold, source)
+
     def score(self, examples: Iterable[Example], **kwargs: Any) -> dict[str, Any]:
         if self.scorer is None:
             return {}
-        return self.scorer(examples, **kwargs | {"prefix": self.settings.prefix})
+        kwargs |= {"prefix": self.settings.prefix, "heads": self.state.heads}
+        return self.scorer(examples, **kwargs)
 
     def to_bytes(self, *, exclude: Iterable[str] = ()) -> bytes:
         return srsly.msgpack_dumps(self.state.to_parts(exclude))

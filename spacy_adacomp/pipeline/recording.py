@@ -1,79 +1,103 @@
 """From the network's output to records."""
 
-from collections.abc import Sequence
+import math
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from itertools import count
 
 import numpy as np
 from numpy.typing import NDArray
 from torch import Tensor
+from torch.nn.functional import pad
 
+from ..heads import Head
 from ..nn.batch import Batch
 from ..nn.network import Output
-from ..results.record import Extent, Find, Origin, Record, checksum
+from ..results.record import Find, Origin, Record, checksum
 from ..sentiment_scale import leans
 from ..trees.chart import Rank
 from ..trees.forest import Ints
-from .inputs import SentenceInput
+from .inputs import DocSentence
 from .settings import Settings
 
 #: Outside the inventory, a phrase is reported only from this alpha up.
 UNLISTED_THRESHOLD = 0.7
 
 
-def make_records(
-    plans: Sequence[SentenceInput], batch: Batch, output: Output, origin: Origin, settings: Settings
-) -> list[Record]:
-    """A record for each plan. Its first root must be the whole sentence."""
-    forest = output.forest
-    chars = np.concatenate([p.layout.bounds[p.offset :][: len(p.sentence.words)] for p in plans])
-    nodes, in_tree = _stored_nodes(batch, output, chars)
-    sentences = batch.sentence_of[forest.starts[nodes]]
-    edges = np.searchsorted(sentences, np.arange(len(plans) + 1)).tolist()
-    n_nodes = np.bincount(sentences[in_tree]).tolist()
-    extents = np.stack([forest.starts[nodes], forest.ends[nodes]], axis=1)
-    bounds = np.stack([chars[extents[:, 0], 0], chars[extents[:, 1] - 1, 1]], axis=1)
-    columns = _columns(output, nodes, settings)
-    extents -= batch.offsets[sentences, None]
+def stored_columns(heads: Iterable[Head], output: Output, settings: Settings) -> dict[str, Tensor]:
+    """The heads' columns and the network's own, each with a row for every node."""
+    columns = {}
+    for head in heads:
+        columns |= head.columns(output)
+    if output.mixture is not None:  # a word has none, which is stored as zeros
+        columns["mixture"] = pad(output.mixture, (0, 0, output.forest.n_leaves, 0))
+    if settings.store_vectors:
+        columns["vectors"] = output.hidden
+    return columns
 
-    records, accepted, number = [], set(output.accepted), 0
-    for index, plan in enumerate(plans):
-        part = slice(edges[index], edges[index + 1])
-        rows = {name: column[part] for name, column in columns.items()}
-        start_char, end_char = bounds[part.start].tolist()
-        finds: list[Find] = []
-        if plan.idioms or settings.unlisted_idioms:
-            spans = list(map(tuple, extents[part].tolist()))
-            for candidate, idiom in zip(plan.sentence.candidates, plan.idioms, strict=True):
-                row = spans.index(candidate[:2])
-                finds.append(Find(row, idiom.id, number in accepted))
-                if number in accepted and idiom.sentiment is not None and origin.values:
-                    rows["probs"][row] = _with_mean(idiom.sentiment, leans(origin.values))
-                number += 1
-            if settings.unlisted_idioms and "alpha" in rows:
-                finds += _unlisted(plan, spans[: n_nodes[index]], rows["alpha"], settings)
-            finds.sort(key=lambda find, spans=spans: spans[find.row])  # type: ignore[misc]
+
+def make_records(
+    sentences: Sequence[DocSentence],
+    batch: Batch,
+    output: Output,
+    columns: Mapping[str, Tensor],
+    origin: Origin,
+    settings: Settings,
+) -> list[Record]:
+    """A record for each sentence, whose first root must be the whole of it."""
+    chars = np.concatenate([sentence.doc_words.bounds[sentence.place] for sentence in sentences])
+    nodes, in_tree = _stored_nodes(batch, output, chars)
+    spans = output.forest.spans[nodes]
+    owners = batch.sentence_of[spans[:, 0]]
+    edges = np.searchsorted(owners, np.arange(len(sentences) + 1)).tolist()
+    n_nodes = np.bincount(owners[in_tree]).tolist()
+    bounds = np.stack([chars[spans[:, 0], 0], chars[spans[:, 1] - 1, 1]], axis=1)
+    spans -= batch.offsets[owners, None]
+    arrays = {
+        name: column.cpu().numpy()[nodes].reshape(len(nodes), -1)
+        for name, column in columns.items()
+    }
+    accepted = set(output.accepted)
+    verdicts = (number in accepted for number in count())
+
+    records = []
+    for index, sentence in enumerate(sentences):
+        rows = slice(edges[index], edges[index + 1])
+        start_char, end_char = sentence.extent
         record = Record(
             origin=origin,
             start_char=start_char,
             end_char=end_char,
-            checksum=checksum(plan.layout.text[start_char:end_char]),
-            offsets=bounds[part],
-            columns=rows,
+            checksum=checksum(sentence.doc_words.text[start_char:end_char]),
+            offsets=bounds[rows],
+            columns={name: array[rows] for name, array in arrays.items()},
             n_nodes=n_nodes[index],
-            brackets=_brackets(plan),
-            force_idioms=plan.sentence.idiom_rank is Rank.FORCED_IDIOM,
-            finds=finds,
+            brackets={sentence.chars(*span): name for span, name in sentence.brackets.items()},
+            force_idioms=sentence.idiom_rank is Rank.FORCED_IDIOM,
         )
+        if sentence.candidates or settings.unlisted_idioms:
+            _add_finds(record, sentence, list(map(tuple, spans[rows].tolist())), verdicts, settings)
         records.append(record)
     return records
 
 
-def _brackets(plan: SentenceInput) -> dict[Extent, str]:
-    """The parser's brackets, in characters."""
-    starts, ends, at = plan.layout.starts, plan.layout.ends, plan.offset
-    return {
-        (starts[at + start], ends[at + end - 1]): category
-        for (start, end), category in plan.brackets.items()
-    }
+def _add_finds(
+    record: Record,
+    sentence: DocSentence,
+    spans: list[tuple[int, int]],
+    verdicts: Iterator[bool],
+    settings: Settings,
+) -> None:
+    """`spans` has each row's words. An idiom that a user rated gets exactly that score."""
+    values = record.origin.values
+    for candidate in sentence.candidates:
+        find = Find(spans.index(candidate.extent), candidate.id, next(verdicts))
+        record.finds.append(find)
+        if find.accepted and values and not math.isnan(candidate.valence):
+            record.probs[find.row] = _with_mean(candidate.valence, leans(values))
+    if settings.unlisted_idioms and "alpha" in record.columns:
+        alpha = record.columns["alpha"]
+        record.finds += _unlisted(sentence, spans[: record.n_nodes], alpha, settings)
+    record.finds.sort(key=lambda find: spans[find.row])
 
 
 def _stored_nodes(batch: Batch, output: Output, chars: Ints) -> tuple[Ints, NDArray[np.bool_]]:
@@ -90,25 +114,6 @@ def _stored_nodes(batch: Batch, output: Output, chars: Ints) -> tuple[Ints, NDAr
     return order[stored], is_first_tree[trees[stored]]
 
 
-def _columns(output: Output, nodes: Ints, settings: Settings) -> dict[str, NDArray[np.float32]]:
-    """Each is (nodes, width). A record stores whatever names are given here."""
-    mixture = output.mixture
-    if mixture is not None:  # a word has none, which is stored as zeros
-        mixture = mixture.new_zeros(len(output.forest), mixture.shape[1])
-        mixture[output.forest.n_leaves :] = output.mixture  # type: ignore[assignment]
-    tensors: dict[str, Tensor | None] = {
-        "probs": output.logits.softmax(dim=1),
-        "alpha": output.alpha,
-        "mixture": mixture,
-        "vectors": output.hidden if settings.store_vectors else None,
-    }
-    return {
-        name: tensor.cpu().numpy()[nodes].reshape(len(nodes), -1)
-        for name, tensor in tensors.items()
-        if tensor is not None
-    }
-
-
 def _with_mean(sentiment: float, values: Sequence[float]) -> list[float]:
     """The distribution over the two nearest labels that has this expected value."""
     order = np.argsort(values)
@@ -117,18 +122,18 @@ def _with_mean(sentiment: float, values: Sequence[float]) -> list[float]:
 
 
 def _unlisted(
-    plan: SentenceInput,
+    sentence: DocSentence,
     spans: list[tuple[int, int]],
     alpha: NDArray[np.float32],
     settings: Settings,
 ) -> list[Find]:
     """The largest confident phrases that touch no listed candidate."""
-    taken = {i for candidate in plan.sentence.candidates for i in range(*candidate[:2])}
+    taken = {i for candidate in sentence.candidates for i in range(*candidate.extent)}
     threshold = max(UNLISTED_THRESHOLD, settings.idiom_threshold)
     finds = []
     for row in np.flatnonzero(alpha[: len(spans)] >= threshold).tolist():
         start, end = spans[row]
         if taken.isdisjoint(range(start, end)):
             taken.update(range(start, end))
-            finds.append(Find(row, " ".join(plan.sentence.words[start:end]).lower(), True))
+            finds.append(Find(row, " ".join(sentence.words[start:end]).lower(), True))
     return finds

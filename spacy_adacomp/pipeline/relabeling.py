@@ -7,10 +7,10 @@ import numpy as np
 import torch
 from spacy.tokens import Doc
 
-from ..nn.heads import Classifier
+from ..heads.gold import gold_labels
+from ..nn.scorers import Classifier
 from ..results import scores
 from ..sentiment_scale import label_shares
-from .gold import gold_labels
 
 #: How many gold spans of each label are read to put the labels in order.
 _SAMPLE_SIZE = 100

@@ -1,7 +1,7 @@
 """The component's options, checked when it is added."""
 
 import math
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -9,8 +9,6 @@ from typing import Any
 from ..nn.devices import DEVICE_NAME, DEVICE_NAMES, MissingDevice, find_device
 from ..parsers.protocol import Parser
 
-#: The weight of each part of the loss, unless `loss_weights` says otherwise.
-LOSS_WEIGHTS = {"phrases": 1.0, "texts": 4.0, "brackets": 0.5, "uses": 8.0, "ordinary": 1.5}
 CHANGE_DEVICE = 'Change adacomp\'s `device` setting to "cpu" or null.'
 
 
@@ -62,10 +60,13 @@ class Settings:
             self.device is None or bool(DEVICE_NAME.fullmatch(self.device)),
             f"null, {DEVICE_NAMES}",
         )
+
+    def check_loss_weights(self, parts: Collection[str]) -> None:
+        """`parts` are those of the model's heads."""
         self._require(
             "loss_weights",
-            all(name in LOSS_WEIGHTS and value >= 0 for name, value in self.loss_weights.items()),
-            f"numbers from 0 up for any of {', '.join(LOSS_WEIGHTS)}",
+            all(name in parts and value >= 0 for name, value in self.loss_weights.items()),
+            f"numbers from 0 up for any of {', '.join(parts)}",
         )
 
     def check_machine(self) -> None:

@@ -16,7 +16,7 @@ from ..nn.network import TreeNetwork
 
 
 def name_setup(network: TreeNetwork, idioms: IdiomList, idiom_threshold: float) -> str:
-    arguments = {argument for module in network.own_modules() for argument in _arguments(module)}
+    arguments = {argument for module in network.fresh_modules() for argument in _arguments(module)}
     described = json.dumps([sorted(arguments), idioms.digest, float(idiom_threshold)])
     return hashlib.sha256(described.encode()).hexdigest()[:16]
 

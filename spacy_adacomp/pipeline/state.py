@@ -8,7 +8,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 import safetensors.torch
 import srsly
@@ -16,6 +16,10 @@ from spacy.tokens import Doc
 from spacy.vocab import Vocab
 from thinc.api import Model
 
+from ..heads import Head
+from ..heads.brackets import BracketHead
+from ..heads.idioms import IdiomHead
+from ..heads.sentiment import SentimentHead
 from ..idioms.idiom_list import IdiomList, Snapshot
 from ..models.architectures import get_shim
 from ..nn.batch import Source
@@ -44,6 +48,8 @@ class ModelState:
         self.is_loaded = False
         self.labels: list[str] = []
         self.values: list[float] | None = None
+        self.heads = self._make_heads()
+        settings.check_loss_weights([name for head in self.heads for name in head.loss_weights])
         self.idioms = IdiomList()
         self.language = vocab.lang  # of the text that the model was trained on
         self._language_checked = False
@@ -57,6 +63,23 @@ class ModelState:
         self._unread_file = settings.idioms_file
         if self._unread_file is not None and Path(self._unread_file).exists():
             self._read_idioms_file()
+
+    def _make_heads(self) -> list[Head]:
+        network = self.shim.network
+        has_valences = network.switch is not None and network.switch.memory.has_valences
+        return [
+            SentimentHead(network.classifier, self.labels, self.values, has_stand_ins=has_valences),
+            BracketHead(network.bracketer),
+            IdiomHead(network.switch),
+            *cast(Iterable[Head], network.heads.values()),
+        ]
+
+    @property
+    def loss_weights(self) -> dict[str, float]:
+        weights: dict[str, float] = {}
+        for head in self.heads:
+            weights.update(head.loss_weights)
+        return weights | self.settings.loss_weights
 
     def _read_idioms_file(self) -> None:
         if self._unread_file is not None:
@@ -130,9 +153,15 @@ class ModelState:
         earlier.settings = replace(self.settings, idiom_threshold=threshold)
         return earlier
 
-    def _load_bundled(self) -> None:
+    def keep_weights(self) -> None:
+        """Get ready to train further. Heads that the bundled model lacks start at random."""
+        if not self.is_loaded:
+            self._load_bundled(keep_added_heads=True)
+
+    def _load_bundled(self, *, keep_added_heads: bool = False) -> None:
         try:
-            about = self.shim.load((BUNDLED / WEIGHTS_FILE).read_bytes())
+            weights = (BUNDLED / WEIGHTS_FILE).read_bytes()
+            about = self.shim.load(weights, keep_added_heads=keep_added_heads)
         except (ValueError, OSError) as error:
             raise ValueError(
                 "The adacomp component is not trained, and cannot use the bundled weights. "
@@ -166,6 +195,7 @@ class ModelState:
         self.labels = list(labels)
         self._trained_values = label_values
         self.idioms = self.idioms.for_model(idioms)
+        self.heads = self._make_heads()
         self.is_loaded = True
 
     def start(
@@ -187,8 +217,8 @@ class ModelState:
         self.shim.reset(source)
         self._describe(labels, label_values, forms)
         network.classifier.start(len(labels))
-        if network.memory is not None:
-            network.memory.start([entry.get("sentiment") for entry in entries])
+        if network.switch is not None:
+            network.switch.memory.start([entry.get("sentiment") for entry in entries])
         network.finish_start(source)
         for module in network.modules():
             if isinstance(module, WordTable) and word_table is not None:

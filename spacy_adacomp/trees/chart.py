@@ -69,10 +69,23 @@ class Chart:
         return starts + 1 + total.argmax(axis=1)
 
 
-def crossing_mask(brackets: Ints, n: int) -> NDArray[np.bool_]:
-    """(n, n) by first and last word: whether that span crosses one of the brackets."""
-    words = np.arange(n)
-    first, last = brackets[:, :1], brackets[:, 1:] - 1
-    begins_within = ((first < words) & (words <= last)).astype(np.float32)  # (brackets, n)
-    ends_within = ((first <= words) & (words < last)).astype(np.float32)
-    return begins_within.T @ (words > last) + (words < first).T @ ends_within > 0
+def crossing_mask(brackets: Ints, n_sentences: int, n: int) -> NDArray[np.bool_]:
+    """(sentences, n, n) by first and last word: whether that span crosses a bracket.
+
+    Args:
+        brackets: (brackets, 3) of sentence, first word and last word.
+    """
+    sentences, firsts, lasts = brackets.T
+    words = np.arange(n, dtype=np.int16)
+    # For each word: how far the brackets that begin there reach, and those that end there.
+    rightmost, leftmost = np.tile(words, (2, n_sentences, 1))
+    np.maximum.at(rightmost, (sentences, firsts), lasts.astype(np.int16))
+    np.minimum.at(leftmost, (sentences, lasts), firsts.astype(np.int16))
+
+    # A span crosses a bracket that begins after its first word and ends beyond it, or the mirror.
+    is_after = words[:, None] < words  # (first, last)
+    from_inside = np.where(is_after, rightmost[:, None, :], 0)
+    leaves_right = np.maximum.accumulate(from_inside, axis=2) > words
+    from_inside = np.where(is_after, leftmost[:, :, None], n)
+    leaves_left = np.minimum.accumulate(from_inside[:, ::-1], axis=1)[:, ::-1] < words[:, None]
+    return leaves_right | leaves_left

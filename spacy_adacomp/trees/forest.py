@@ -76,13 +76,18 @@ class Forest:
         return cls(starts[order], ends[order], trees[order], children, number[roots], level_sizes)
 
     @cached_property
+    def spans(self) -> Ints:
+        """(nodes, 2)"""
+        return np.stack([self.starts, self.ends], axis=1)
+
+    @cached_property
     def preorder(self) -> Ints:
         """The nodes tree by tree, parents first and from left to right."""
         return np.lexsort((-self.ends, self.starts, self.trees))
 
     def find(self, spans: Ints) -> Ints:
         """For each node, the row of `spans` with the same extent, or -1."""
-        return find_spans(np.stack([self.starts, self.ends], axis=1), spans)
+        return find_spans(self.spans, spans)
 
 
 def find_spans(wanted: Ints, spans: Ints) -> Ints:
@@ -93,6 +98,13 @@ def find_spans(wanted: Ints, spans: Ints) -> Ints:
     order = np.argsort(keys, kind="stable")
     rows = order[np.searchsorted(keys[order], queries).clip(max=len(keys) - 1)]
     return np.where(keys[rows] == queries, rows, -1)
+
+
+def distinct_spans(spans: Ints) -> Ints:
+    """One of each row of (spans, 2), in order of their starts."""
+    keys = np.sort(spans[:, 0] << 32 | spans[:, 1])
+    keys = keys[np.diff(keys, prepend=-1) != 0]
+    return np.stack([keys >> 32, keys & 0xFFFFFFFF], axis=1)
 
 
 def as_rows(rows: Iterable[Iterable[int]], width: int = 2) -> Ints:

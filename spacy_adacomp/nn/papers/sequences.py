@@ -6,8 +6,10 @@ from torch import Tensor, nn
 
 from ...trees.forest import Ints
 from ..batch import Batch, Source
+from ..cells import Cell
 from ..encoders import Encoder
 from ..tensors import take
+from .vector_cells import Vector
 
 
 class SpanLSTM(nn.Module):
@@ -46,28 +48,30 @@ class SpanLSTM(nn.Module):
         return take(torch.cat(states), rows)
 
 
-class SequenceLSTM(nn.Module):
+class SequenceLSTM(Cell[Vector]):
     """LSTM and BiLSTM in Liu et al. (2017). In place of a cell, it reads each node's words.
 
     Args:
         hidden_width: Of each direction. The last states of the two stand side by side.
     """
 
+    composes = False
+
     def __init__(self, *, input_width: int, hidden_width: int, bidirectional: bool) -> None:
-        super().__init__()
-        self.input_width = input_width
-        self.hidden_width = hidden_width * (1 + bidirectional)
+        super().__init__(input_width=input_width, hidden_width=hidden_width * (1 + bidirectional))
         widths = {"input_width": input_width, "hidden_width": hidden_width}
         self.rightward = SpanLSTM(**widths)
         self.leftward = SpanLSTM(**widths) if bidirectional else None
 
-    def forward(self, words: Tensor, starts: Ints, ends: Ints) -> Tensor:
-        """(spans, hidden_width)"""
-        hidden = self.rightward(words, starts, ends)
-        if self.leftward is None:
-            return hidden
-        n = len(words)
-        return torch.cat([hidden, self.leftward(words.flip(0), n - ends, n - starts)], dim=1)
+    def read_spans(self, words: Tensor, spans: Ints) -> Vector:
+        if not len(spans):
+            return Vector(words.new_zeros(0, self.hidden_width))
+        starts, ends = spans.T
+        halves = [self.rightward(words, starts, ends)]
+        if self.leftward is not None:
+            n = len(words)
+            halves.append(self.leftward(words.flip(0), n - ends, n - starts))
+        return Vector(torch.cat(halves, dim=1))
 
 
 class LSTMEncoder(Encoder):

@@ -9,7 +9,9 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from ...trees.forest import Ints
+from ...trees.forest import Forest, Ints
+from ..batch import Source
+from ..memory import Memory
 from ..sized import DataSized, resize
 from ..tensors import from_bytes, send, to_bytes
 
@@ -24,6 +26,7 @@ class Table(DataSized):
     """
 
     spellings: Tensor  # the strings, as JSON
+    keeps_start = True
 
     def __init__(self, *, width: int) -> None:
         super().__init__()
@@ -61,19 +64,37 @@ def _number(strings: Sequence[str]) -> dict[str, int]:
     return {text: number for number, text in enumerate(strings)}
 
 
-class PhraseMemory(Table):
+class PhraseMemory(Table, Memory):
     """The retrieval model of Liu et al. (2017), equation 5: h_n = M[k].
 
     Args:
         min_count: A run of words gets a row if the training texts have it this often.
     """
 
+    retrieves = True
+
     def __init__(self, *, width: int, min_count: int) -> None:
         super().__init__(width=width)
         self.min_count = min_count
 
+    def check_widths(self, *, hidden_width: int, switch_width: int) -> None:
+        if self.width != hidden_width:
+            raise ValueError(
+                f"The switch has hidden_width={hidden_width}, but its memory has {self.width}."
+            )
+
+    def finish_start(self, source: Source, encoder: nn.Module, max_length: int) -> None:
+        table = next((module for module in encoder.modules() if isinstance(module, Table)), None)
+
+        def embed(words: list[str]) -> Tensor:
+            if table is None:
+                return torch.zeros(len(words), self.width)
+            return table(table.find(words))
+
+        self.collect(source.texts, max_length, embed)
+
     @torch.no_grad()
-    def start(self, texts: Texts, max_length: int, embed: Callable[[list[str]], Tensor]) -> None:
+    def collect(self, texts: Texts, max_length: int, embed: Callable[[list[str]], Tensor]) -> None:
         """Begin each phrase at the mean of its words' vectors, which `embed` gives."""
         counts = Counter(
             tuple(words[start : start + length])
@@ -91,6 +112,7 @@ class PhraseMemory(Table):
         means = nn.functional.embedding_bag(torch.tensor(words, dtype=torch.long), vectors, offsets)
         self.fill([" ".join(phrase) for phrase in phrases], means)
 
-    def find_spans(self, words: Sequence[str], starts: Ints, ends: Ints) -> Ints:
-        spans = zip(starts.tolist(), ends.tolist(), strict=True)
-        return self.find(" ".join(words[start:end]) for start, end in spans)
+    def look_up(self, words: Sequence[str], forest: Forest, nodes: Ints) -> tuple[Ints, Tensor]:
+        spans = zip(forest.starts[nodes].tolist(), forest.ends[nodes].tolist(), strict=True)
+        rows = self.find(" ".join(words[start:end]) for start, end in spans)
+        return nodes[rows >= 0], self(rows[rows >= 0])

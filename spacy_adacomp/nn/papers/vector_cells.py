@@ -45,7 +45,7 @@ class RNN(Cell[Any]):
         super().__init__(input_width=input_width, hidden_width=update.width)
         self.update = update
 
-    def lean_to_mean(self) -> None:
+    def finish_start(self) -> None:
         self.update.lean_to_mean()
 
     def leaf(self, inputs: Tensor) -> Vector | TaggedVector:
@@ -80,7 +80,7 @@ class MatrixVectorRNN(Cell[MatrixVector]):
         self.vectors = Affine(width=width)
         self.matrices = nn.Linear(2 * width, width, bias=False)
 
-    def lean_to_mean(self) -> None:
+    def finish_start(self) -> None:
         self.vectors.lean_to_mean()
         add_mean(self.matrices.weight)
 

@@ -1,7 +1,7 @@
 """The figures of `adacomp evaluate`, in percent. docs/cli.md defines each."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 
 from spacy.language import Language
@@ -10,8 +10,8 @@ from spacy.tokens import Doc
 from spacy.training import Example
 from spacy.vocab import Vocab
 
+from ...heads.gold import EITHER, FIGURATIVE, USES_KEY, gold_labels
 from ...pipeline.component import AdaComp
-from ...pipeline.gold import EITHER, FIGURATIVE, USES_KEY, gold_labels
 from ...pipeline.scorer import score_examples
 from ...reasons.cues import NEGATIONS
 from ...text.closed_classes import AUXILIARIES, EQUIVALENTS
@@ -160,8 +160,13 @@ def _idioms(
 
 def usual_senses(corpus: Path) -> dict[str, bool]:
     """For each idiom of a `.spacy` file, whether it is mostly figurative."""
+    docs = read_docs(corpus, Vocab())
+    return mostly_figurative((s.id_, s.label_) for doc in docs for s in doc.spans.get(USES_KEY, ()))
+
+
+def mostly_figurative(uses: Iterable[tuple[str, str]]) -> dict[str, bool]:
+    """The same, from the idiom and the reading of each use."""
     counts: dict[str, Counter[bool]] = defaultdict(Counter)
-    for doc in read_docs(corpus, Vocab()):
-        for use in doc.spans.get(USES_KEY, ()):
-            counts[use.id_][use.label_ == FIGURATIVE] += 1
+    for idiom, reading in uses:
+        counts[idiom][reading == FIGURATIVE] += 1
     return {idiom: count[True] >= count[False] for idiom, count in counts.items()}

@@ -9,10 +9,10 @@ from spacy.language import Language
 from spacy.tokens import Doc, Span
 from spacy.training import Example
 
+from ...heads.gold import BRACKETS_KEY, gold_labels
 from ...io.tokenising import make_doc
 from ...parsers.given import GivenTrees
 from ...pipeline.component import AdaComp
-from ...pipeline.gold import BRACKETS_KEY, gold_labels
 from ...results.scores import sentiment_probs
 from ...sentiment_scale import centred, leans
 from ...text.doc_words import DocWords
