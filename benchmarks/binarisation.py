@@ -15,7 +15,7 @@ import spacy
 import typer
 from spacy.tokens import Doc, DocBin
 
-from spacy_adacomp.pipeline.gold import BRACKETS_KEY
+from spacy_adacomp.heads.gold import BRACKETS_KEY
 
 Extent = tuple[int, int]
 #: Given a parse and a node's children, the brackets to add.

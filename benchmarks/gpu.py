@@ -29,7 +29,7 @@ from spacy_adacomp.nn.compositions import Pool
 from spacy_adacomp.nn.devices import find_device
 from spacy_adacomp.nn.embedding import WordEmbedding
 from spacy_adacomp.nn.encoders import BiLSTMEncoder
-from spacy_adacomp.nn.heads import SpanScorer
+from spacy_adacomp.nn.scorers import SpanScorer
 from spacy_adacomp.nn.losses import compute_losses
 from spacy_adacomp.nn.memory import IdiomMemory
 from spacy_adacomp.nn.network import Output, TreeNetwork

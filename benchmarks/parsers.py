@@ -15,7 +15,7 @@ from spacy.tokens import Doc, DocBin
 from spacy.training import Example
 from timing import processor
 
-from spacy_adacomp.pipeline.gold import BRACKETS_KEY
+from spacy_adacomp.heads.gold import BRACKETS_KEY
 
 GIVEN = "Given (SST's own)"
 SCORES = ("bracket_f", "sentiment_acc", "sentiment_binary_acc")

@@ -4,7 +4,7 @@ import json
 import shutil
 import sys
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import spacy
 import srsly
@@ -15,22 +15,22 @@ from spacy_adacomp.cli.environment import use_gpu
 from spacy_adacomp.io.pipelines import load_pipeline
 from spacy_adacomp.pipeline.state import BUNDLED, WEIGHTS_FILE
 from spacy_adacomp.saving import write_json
-from spacy_adacomp.training.corpus.samples import Sample
-from spacy_adacomp.training.corpus.shards import write_lessons
-from spacy_adacomp.training.evaluate.breakdown import usual_senses
 from spacy_adacomp.training.readers.mixed_corpus import read_examples
 
 from .datasets import sources
-from .datasets.convert import build_corpus, write_corpus
+from .datasets.convert import Corpus, build_corpus, write_corpus
+from .datasets.generated import read_written_sets
 from .datasets.idiom_forms import majority_ratings
-from .datasets.overlap import HeldOut
-from .datasets.sentence_sets import read_written
+from .datasets.real_text import read_real_text
 from .datasets.vectors import build_word_table
 from .distil.blending import blend
+from .distil.shards import count_taught_words, write_taught
+from .distil.teaching import Teacher
 from .distil.texts import gather, read_shares
 from .measure import adaptation, behaviour, evaluation, probes
+from .measure.evaluation import usual_senses
 
-SUITE = Path("corpus/behaviour")
+SUITE = Path(__file__).parent.parent / "corpus" / "behaviour"
 
 app = typer.Typer(add_completion=False, pretty_exceptions_enable=False)
 
@@ -45,13 +45,27 @@ def verify(data: Path, checksums: Path, output: Path) -> None:
 
 @app.command()
 def convert(
-    data: Path, own: Path, output: Path, magpie_split: str = "random", written: Path | None = None
+    data: Path,
+    own: Path,
+    output: Path,
+    magpie_split: str = "random",
+    written: Annotated[Path | None, typer.Option(help="Add this project's own texts.")] = None,
+    real_text: Annotated[bool, typer.Option(help="Add the reviews, posts and news.")] = False,
+    held_out: Annotated[
+        Path | None, typer.Option(help="JSONL with more `text`s to keep out of training.")
+    ] = None,
 ) -> None:
     """Write the train, dev and test corpora, and the idiom inventory."""
-    corpus, forms = build_corpus(data, own, magpie_split, *_written(written))
+    more: Corpus = read_real_text(data) if real_text else {}
+    if written is not None:
+        more |= {name: {"train": samples} for name, samples in read_written_sets(written).items()}
+    rows: Any = [] if held_out is None else srsly.read_jsonl(held_out)
+    # An emoji is learned from its own rating, as a word is from a lexicon.
+    others = [row["text"] for row in rows if any(map(str.isalnum, row["text"]))]
+    corpus, forms = build_corpus(data, own, magpie_split, more, [*_suite_texts(), *others])
     write_corpus(corpus, forms, output)
     for name, parts in corpus.items():
-        print(f"{name:<12}", ", ".join(f"{len(rows)} {part}" for part, rows in parts.items()))
+        print(f"{name:<18}", ", ".join(f"{len(rows)} {part}" for part, rows in parts.items()))
     print(len(forms), "idioms")
 
 
@@ -64,23 +78,26 @@ def vectors(pipeline: str, output: Path, words: int = 80_000) -> None:
 @app.command()
 def teach(
     teacher: str,
-    data: Path,
-    own: Path,
+    corpus: Path,
     output: Path,
-    written: Path | None = None,
     word_table: Path | None = None,
-    shares: Annotated[str, typer.Option(help="As in 'magpie=0.1 written=0.5'. Others: 1.")] = "",
-    made: Annotated[int, typer.Option(min=0, help="Texts to swap, and to splice.")] = 16_000,
+    shares: Annotated[str, typer.Option(help="As in 'magpie=0.1,written=0.5'. Others: 1.")] = "",
+    made: Annotated[int, typer.Option(min=0, help="Sentences to draw, and join in pairs.")] = 0,
+    bundled_trees: Annotated[
+        bool, typer.Option(help="Take trees and verdicts on idioms from the bundled model.")
+    ] = False,
+    int8: Annotated[bool, typer.Option(help="On a CPU, run a transformer in 8 bits.")] = True,
     gpu_id: int = -1,
 ) -> None:
-    """Have a pipeline label every training text. It resumes, and processes can share the work."""
+    """Have a pipeline label the training texts. It resumes, and processes can share the work."""
     use_gpu(gpu_id)
-    nlp, pipe = load_pipeline(teacher)
-    corpus, _ = build_corpus(data, own, "random", *_written(written))
-    sets = gather(corpus, data, word_table, _suite_texts(), made)
-    for name, share in read_shares(shares, sets).items():
-        print(f"{name:<12} {len(sets[name])} texts", flush=True)
-        write_lessons(nlp, pipe, sets[name], output / name, output.with_suffix(".locks"), share)
+    labeller = Teacher(*load_pipeline(teacher), load_pipeline(None)[1] if bundled_trees else None)
+    if int8:
+        labeller.quantise()
+    sets = gather(corpus / "texts", word_table, _suite_texts(), made)
+    write_taught(labeller, sets, read_shares(shares, sets), output)
+    for name in sets:
+        print(f"{name:<18}{count_taught_words(output / name):>10,} words labelled")
 
 
 @app.command()
@@ -123,7 +140,7 @@ def evaluate(
     """Measure a pipeline on dev or test, and write the sampled finds beside the figures."""
     nlp = spacy.load(pipeline)
     names = "magpie", "uses", "pie", "matches"
-    senses = {name: usual_senses(corpus / f"train/{name}.spacy") for name in names}
+    senses = {name: usual_senses(corpus, name) for name in names}
     figures = evaluation.evaluate(nlp, corpus, part, majority_ratings(data), senses["magpie"])
 
     attested = {idiom for usual in senses.values() for idiom in usual}
@@ -147,7 +164,7 @@ def evaluate_briefly(
 ) -> None:
     """Measure a slow pipeline on SST, DynaSent, and MAGPIE with the span given."""
     use_gpu(gpu_id)
-    usual = usual_senses(corpus / "train/magpie.spacy")
+    usual = usual_senses(corpus, "magpie")
     _report(evaluation.evaluate_briefly(spacy.load(pipeline), corpus / part, usual), output)
 
 
@@ -156,7 +173,7 @@ def evaluate_idioms(pipeline: Path, corpus: Path, output: Path, part: str = "tes
     """Measure a pipeline on MAGPIE alone."""
     nlp = spacy.load(pipeline)
     held_out = read_examples(nlp, corpus / part / "magpie.spacy")
-    usual = usual_senses(corpus / "train/magpie.spacy")
+    usual = usual_senses(corpus, "magpie")
     _report(evaluation.score_uses(nlp, held_out, usual), output)
 
 
@@ -178,16 +195,7 @@ def compare(pipeline: Path, output: Path, corpora: list[Path]) -> None:
 
 
 def _suite_texts() -> list[str]:
-    return list(behaviour.suite_texts(SUITE)) if SUITE.is_dir() else []
-
-
-def _written(folder: Path | None) -> list[list[Sample]]:
-    """The folder's texts, and then those of its `constructions` folder, if it has one."""
-    if folder is None:
-        return []
-    held_out = HeldOut(_suite_texts())
-    folders = [folder, *folder.glob("constructions")]
-    return [[s for s in read_written(each) if s.text not in held_out] for each in folders]
+    return list(behaviour.suite_texts(SUITE))
 
 
 def _report(figures: evaluation.Figures, output: Path) -> None:

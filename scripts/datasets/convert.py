@@ -1,4 +1,4 @@
-"""From the data folder to `.spacy` files, each set in its role."""
+"""From the data folder to corpora, each set in its role."""
 
 import random
 from collections import Counter
@@ -12,6 +12,7 @@ from spacy.tokens import DocBin
 from spacy_adacomp.idioms.inventory import Idiom, Inventory
 from spacy_adacomp.training.corpus.samples import PARTS, Labelled, Sample
 
+from ..distil.shards import write_samples
 from . import idiom_sets, sentence_sets, treebanks
 from .idiom_forms import Form, collect_forms, spell_out
 from .overlap import HeldOut
@@ -22,28 +23,45 @@ Corpus = dict[str, dict[str, list[Sample]]]
 _CROP = 8
 #: The most uses in the cropped dev set.
 _CROPPED_DEV = 1500
+#: The sets whose dev and test parts are also written as Docs, which are slow to write and read.
+_AS_DOCS = (
+    *("sst", "masc", "magpie", "magpie-cropped", "uses"),
+    *("dynasent", "vader", "editorials", "idioment"),
+)
+#: `dev/sample.spacy`, by which a run is watched, has at most so many texts of each of these.
+_WATCHED = (
+    "sst",
+    "magpie-cropped",
+    "dynasent",
+    "tweets",
+    "cebab",
+    "senti4sd",
+    "sentfin",
+    "tackstrom",
+)
+_WATCHED_TEXTS = 400
 
 
 def build_corpus(
     data: Path,
     own: Path,
     magpie_split: str,
-    written: Iterable[Sample] = (),
-    constructions: Iterable[Sample] = (),
+    more: Corpus | None = None,
+    also_held_out: Iterable[str] = (),
 ) -> tuple[Corpus, list[Form]]:
     """Every set, with nothing in training that is held out; and the inventory.
 
     Args:
         own: The folder with this project's model-labelled idiom files.
         magpie_split: Under "typebased", its dev and test idioms leave every other source.
-        written: More texts for training.
-        constructions: The same, as a set of their own that training can repeat more often.
+        more: Further sets, with no idioms marked.
+        also_held_out: Texts to keep out of training, beside those of dev and test.
     """
     magpie = data / "magpie" / f"MAGPIE_filtered_split_{magpie_split}.jsonl"
     corpus: Corpus = {
         "sst": {part: treebanks.read_sst(data / "sst" / f"{part}.txt") for part in PARTS},
         "masc": treebanks.read_masc(data / "masc"),
-        "magpie": idiom_sets.read_magpie(magpie, own / "magpie-sentiment.tsv"),
+        "magpie": idiom_sets.read_magpie(magpie, own),
         "uses": idiom_sets.read_own_uses(own),
         "dynasent": sentence_sets.read_dynasent(data / "dynasent"),
         "vader": sentence_sets.read_vader(data / "vader"),
@@ -59,7 +77,7 @@ def build_corpus(
     inventory = Inventory(Idiom(form.text, form.text) for form in forms.values())
     pie = idiom_sets.read_pie(data / "pie/data_cleaned.csv", own / "pie-sentiment.tsv", inventory)
     corpus["pie"] = {"train": list(pie)}
-    held_out = HeldOut(held_out_texts(corpus))
+    held_out = HeldOut([*held_out_texts(corpus), *held_out_texts(more or {}), *also_held_out])
 
     def usable(samples: Iterable[Sample]) -> list[Sample]:
         known = (s for s in samples if all(inventory.get(use.idiom) for use in s.uses))
@@ -76,10 +94,10 @@ def build_corpus(
         "fragments": _fragments(corpus["sst"]["train"]),
         "rare-senses": _rare_senses(corpus["magpie"]["train"]),
         "magpie-cropped": map(_crop, corpus["magpie"]["train"]),
-        "written": written,
-        "constructions": constructions,
     }
     corpus |= {name: {"train": usable(samples)} for name, samples in derived.items()}
+    for name, parts in (more or {}).items():
+        corpus[name] = parts | {"train": usable(parts.get("train", ()))}
     dev = corpus["magpie"]["dev"]
     corpus["magpie-cropped"]["dev"] = list(map(_crop, dev[:: len(dev) // _CROPPED_DEV + 1]))
     return corpus, list(forms.values())
@@ -138,12 +156,25 @@ def _without(
 
 
 def write_corpus(corpus: Corpus, forms: list[Form], output: Path) -> None:
-    """Write `PART/SET.spacy`, and the inventory as `idioms.jsonl`."""
+    """Write every set as `texts/PART/SET`, some as `PART/SET.spacy`, and `idioms.jsonl`.
+
+    Training texts are shuffled, so that any first share of a set is a fair sample of it.
+    """
     nlp = spacy.blank("en")
+
+    def write_docs(samples: Iterable[Sample], path: Path) -> None:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        DocBin(["ORTH", "SENT_START"], docs=(each.to_doc(nlp) for each in samples)).to_disk(path)
+
     for name, parts in corpus.items():
         for part, samples in parts.items():
-            (output / part).mkdir(parents=True, exist_ok=True)
-            docs = (sample.to_doc(nlp) for sample in samples)
-            DocBin(["ORTH", "SENT_START"], docs=docs).to_disk(output / part / f"{name}.spacy")
+            if part == "train":
+                samples = random.Random(0).sample(samples, len(samples))
+            elif name in _AS_DOCS:
+                write_docs(samples, output / part / f"{name}.spacy")
+            write_samples(samples, output / "texts" / part / name)
+    watched = [corpus[name]["dev"] for name in _WATCHED if name in corpus]
+    sample = (each for dev in watched for each in dev[:: len(dev) // _WATCHED_TEXTS + 1])
+    write_docs(sample, output / "dev" / "sample.spacy")
     entries = [{"idiom": form.text, "sentiment": form.valence} for form in forms]
     srsly.write_jsonl(output / "idioms.jsonl", entries)

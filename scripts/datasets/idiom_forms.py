@@ -10,8 +10,8 @@ from statistics import fmean
 
 import numpy as np
 
+from spacy_adacomp.heads.gold import FIGURATIVE
 from spacy_adacomp.idioms.patterns import parse
-from spacy_adacomp.pipeline.gold import FIGURATIVE
 from spacy_adacomp.training.corpus.samples import LABEL_VALUES, POLARITIES, Sample, Use
 
 from .sentence_sets import read_table

@@ -5,12 +5,13 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from pathlib import Path
+from typing import Any
 
 import spacy
 import srsly
 
+from spacy_adacomp.heads.gold import FIGURATIVE
 from spacy_adacomp.idioms.inventory import Inventory
-from spacy_adacomp.pipeline.gold import FIGURATIVE
 from spacy_adacomp.text.doc_words import DocWords
 from spacy_adacomp.training.corpus.samples import POLARITIES, Sample, Use, detokenize
 from spacy_adacomp.training.corpus.user_samples import MAGPIE_READINGS, from_magpie
@@ -40,14 +41,33 @@ def _labelled(sample: Sample, sentiment: str | None) -> Sample:
     return sample.label(POLARITIES[sentiment], 0.5 if sentiment == "neutral" else 1.0)
 
 
-def read_magpie(path: Path, sentiment_path: Path) -> dict[str, list[Sample]]:
-    sentiments = _read_sentiments(sentiment_path)
+def magpie_key(row: dict[str, Any]) -> str:
+    start = min(start for start, _ in row["offsets"])
+    return f"{sentence_key(row['context'][2] + row['idiom'])}-{start}"
+
+
+def magpie_rows(path: Path, own: Path) -> list[dict[str, Any]]:
+    """The rows on which all annotators agreed, in one order whichever copy the file is.
+
+    The figures were measured on a copy that lacks some rows of the random split. Their keys
+    are in magpie-left-out.txt, and they are left out of the whole file too.
+    """
+    left_out = set()
+    if path.stem.endswith("random"):
+        left_out = set((own / "magpie-left-out.txt").read_text(encoding="utf-8").split())
+    rows: Any = srsly.read_jsonl(path)
+    agreed = (row for row in rows if row["confidence"] == 1 and row["label"] in MAGPIE_READINGS)
+    return sorted((row for row in agreed if magpie_key(row) not in left_out), key=magpie_key)
+
+
+def read_magpie(path: Path, own: Path) -> dict[str, list[Sample]]:
+    sentiments = _read_sentiments(own / "magpie-sentiment.tsv")
     parts: dict[str, list[Sample]] = {part: [] for part in _PARTS.values()}
-    for row in srsly.read_jsonl(path):
-        if row["label"] in MAGPIE_READINGS and (part := _PARTS.get(row["split"])):
-            sentiment = sentiments.get(sentence_key(row["context"][2])) if part == "train" else None
-            sample = from_magpie(row, _CONTEXT if part == "train" and not sentiment else None)
-            parts[part].append(_labelled(sample, sentiment))
+    for row in magpie_rows(path, own):
+        part = _PARTS[row["split"]]
+        sentiment = sentiments.get(sentence_key(row["context"][2])) if part == "train" else None
+        sample = from_magpie(row, _CONTEXT if part == "train" and not sentiment else None)
+        parts[part].append(_labelled(sample, sentiment))
     return parts
 
 

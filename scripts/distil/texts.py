@@ -1,61 +1,80 @@
-"""Everything that the teacher labels: the training sets, plain text, and texts made from them."""
+"""Everything that the teacher may label: the training sets, single words and joined sentences."""
 
 import random
 import re
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from pathlib import Path
 
+import safetensors.torch
+
+from spacy_adacomp.nn.tensors import to_bytes
+from spacy_adacomp.text.closed_classes import FUNCTION_WORDS
 from spacy_adacomp.training.corpus.samples import Sample
+from spacy_adacomp.training.corpus.teacher_labels import read_shards
 
-from ..datasets.convert import Corpus, held_out_texts
 from ..datasets.overlap import HeldOut
-from ..datasets.sentence_sets import read_snippets
-from .augmenting import find_neighbours, join_clauses, read_word_table, splice, swap_words
+from .shards import read_samples
 
-#: The sets that new texts are made from, and how often a text of each is drawn.
-_OPINIONS = {"sst": 5, "dynasent": 2, "vader": 1, "written": 1, "constructions": 1}
+#: The sets whose sentences are joined.
+_OPINIONS = "sst", "dynasent", "yelp", "oats"
+_JOINTS = (
+    *("{}, but {}", "{} but {}", "{}, and {}", "{}, yet {}", "{}; still, {}", "{}, so {}"),
+    *("Although {}, {}", "While {}, {}", "{}, even though {}", "{} because {}"),
+)
+_CLAUSE_WORDS = range(3, 14)
 #: The teacher rates this many words alone.
 _WORDS = 20_000
-#: A small corpus is drawn from no more than this many times over.
-_MOST_USES = 4
 
 
 def gather(
-    corpus: Corpus,
-    data: Path,
-    word_table: Path | None,
-    also_held_out: Iterable[str],
-    made: int = 16_000,
+    texts: Path, word_table: Path | None, also_held_out: Iterable[str], made: int
 ) -> dict[str, list[Sample]]:
-    """By set. No text is a near copy of a dev or test text, or of one of `also_held_out`.
+    """By set. No new text is a near copy of a dev or test text, or of one of `also_held_out`.
 
     Args:
-        made: How many texts are drawn for swapping and for splicing. Fewer are joined.
+        texts: The folder of that name from the `convert` step.
+        made: How many sentences are drawn to be joined.
     """
-    held_out = HeldOut([*held_out_texts(corpus), *also_held_out])
-    sets = {name: parts["train"] for name, parts in corpus.items() if "train" in parts}
-    del sets["magpie-cropped"]  # the teacher reads the whole of each
-    opinions = [s.text for name, times in _OPINIONS.items() for s in sets.get(name, []) * times]
-    neighbours = {} if word_table is None else find_neighbours(set(opinions), word_table)
-    draw = random.Random(0)
-    to_swap, to_splice, to_join = (
-        draw.choices(opinions, k=min(made, _MOST_USES * len(opinions))) for _ in range(3)
-    )
-    plain = {
-        "plots": read_snippets(data / "subj" / "plot.tok.gt9.5000"),
-        "swapped": swap_words(to_swap, neighbours),
-        "spliced": splice(to_splice),
-        "joined": join_clauses(to_join),
-        "words": [] if word_table is None else read_word_table(word_table)[1][:_WORDS],
+    sets = {folder.name: read_samples(folder) for folder in sorted((texts / "train").iterdir())}
+    opinions = [sample.text for name in _OPINIONS for sample in sets.get(name, ())]
+    new = {
+        "joined": join_clauses(opinions, made),
+        "words": [] if word_table is None else content_words(word_table)[:_WORDS],
     }
-    sets |= {name: list(map(Sample, dict.fromkeys(texts))) for name, texts in plain.items()}
-    return {name: [s for s in own if s.text not in held_out] for name, own in sets.items()}
+    folders = [*texts.glob("dev/*"), *texts.glob("test/*")]
+    measured = [labelled.text for folder in folders for labelled in read_shards(folder)]
+    held_out = HeldOut([*measured, *also_held_out])
+    for name, strings in new.items():
+        sets[name] = [Sample(text) for text in dict.fromkeys(strings) if text not in held_out]
+    return sets
+
+
+def content_words(word_table: Path) -> list[str]:
+    """From the commonest."""
+    words = to_bytes(safetensors.torch.load_file(word_table)["spellings"]).decode().split("\n")
+    return [
+        word for word in words if re.fullmatch("[a-z]{3,}", word) and word not in FUNCTION_WORDS
+    ]
+
+
+def join_clauses(texts: Sequence[str], count: int) -> Iterator[str]:
+    """Up to `count` of the short, plain sentences, in pairs that a conjunction joins."""
+    draw = random.Random(0)
+    clauses = [
+        text[:-1] if re.match(r"I\b", text) else text[0].lower() + text[1:-1]
+        for text in texts
+        if re.fullmatch(r"\w[\w '-]+[.!]", text) and len(text.split()) in _CLAUSE_WORDS
+    ]
+    draw.shuffle(clauses)
+    for pair in zip(clauses[:count:2], clauses[1:count:2], strict=False):
+        text = draw.choice(_JOINTS).format(*pair)
+        yield f"{text[0].upper()}{text[1:]}."
 
 
 def read_shares(text: str, names: Collection[str]) -> dict[str, float]:
-    """Each set's share of texts for the teacher, from `NAME=SHARE ...`. The default is 1."""
+    """Each set's share of texts for the teacher, from `NAME=SHARE,...`. The default is 1."""
     shares = dict.fromkeys(names, 1.0)
-    for entry in text.split():
+    for entry in text.replace(",", " ").split():
         name, _, number = entry.partition("=")
         if name not in shares or not re.fullmatch(r"[01]|0?\.\d+|1\.0+", number):
             raise ValueError(

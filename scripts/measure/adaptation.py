@@ -8,8 +8,8 @@ import spacy
 from spacy.language import Language
 from spacy.tokens import DocBin
 
+from spacy_adacomp.heads.gold import SENTIMENT_KEY, gold_labels
 from spacy_adacomp.io.pipelines import load_pipeline
-from spacy_adacomp.pipeline.gold import SENTIMENT_KEY, gold_labels
 from spacy_adacomp.pipeline.relabeling import place_labels
 from spacy_adacomp.training.corpus.label_sets import LabelSet
 from spacy_adacomp.training.corpus.samples import Sample

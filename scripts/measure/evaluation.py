@@ -8,15 +8,18 @@ from spacy.language import Language
 from spacy.tokens import Doc
 from spacy.training import Example
 
+from spacy_adacomp.heads.gold import FIGURATIVE, SENTIMENT_KEY, USES_KEY
+from spacy_adacomp.heads.idioms import overlaps
 from spacy_adacomp.idioms.inventory import Inventory
 from spacy_adacomp.pipeline.annotation import judge
-from spacy_adacomp.pipeline.gold import FIGURATIVE, SENTIMENT_KEY, USES_KEY
-from spacy_adacomp.pipeline.scorer import overlaps, score_examples
+from spacy_adacomp.pipeline.scorer import score_examples
 from spacy_adacomp.training.corpus.samples import POLARITIES
+from spacy_adacomp.training.evaluate.breakdown import mostly_figurative
 from spacy_adacomp.training.evaluate.metrics import Figures, percent
 from spacy_adacomp.training.evaluate.predictions import annotate
 from spacy_adacomp.training.readers.mixed_corpus import read_examples
 
+from ..distil.shards import read_samples
 from .statistics import calibration_error, weighted_f
 
 #: For three classes, a sentiment this near to 0 is neutral. Chosen on Idioment's dev rows.
@@ -134,3 +137,9 @@ def evaluate(
         "magpie": score_uses(nlp, read("magpie"), usual),
         "own_uses": score_uses(nlp, read("uses"), usual),
     }
+
+
+def usual_senses(corpus: Path, name: str) -> dict[str, bool]:
+    """For each idiom of a training set, whether it is mostly figurative."""
+    samples = read_samples(corpus / "texts" / "train" / name)
+    return mostly_figurative((use.idiom, use.reading) for each in samples for use in each.uses)

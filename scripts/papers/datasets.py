@@ -11,7 +11,7 @@ import srsly
 from spacy.language import Language
 from spacy.tokens import Doc, Span
 
-from spacy_adacomp.pipeline.gold import BRACKETS_KEY, SENTIMENT_KEY
+from spacy_adacomp.heads.gold import BRACKETS_KEY, SENTIMENT_KEY
 from spacy_adacomp.text.characters import unescape
 from spacy_adacomp.training.corpus.label_sets import LabelSet
 from spacy_adacomp.training.corpus.samples import (

@@ -5,9 +5,9 @@ from pathlib import Path
 
 import numpy as np
 
+from spacy_adacomp.heads.gold import FIGURATIVE, USES_KEY
 from spacy_adacomp.io.pipelines import load_pipeline
 from spacy_adacomp.pipeline.annotation import judge
-from spacy_adacomp.pipeline.gold import FIGURATIVE, USES_KEY
 from spacy_adacomp.training.evaluate.metrics import Figures
 
 from .datasets import read_magpie

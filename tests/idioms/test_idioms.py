@@ -6,7 +6,7 @@ import pytest
 import spacy
 from conftest import make_nlp
 
-from spacy_adacomp.nn.batch import Batch, Candidate, Sentence
+from spacy_adacomp.nn.batch import Batch, Candidate, SentenceInput
 from spacy_adacomp.nn.network import resolve
 
 OCEAN = "This plan is trying to boil the ocean."
@@ -81,7 +81,7 @@ def test_reported_idioms_never_overlap():
     ],
 )
 def test_crossing_candidates(other, alpha, winner):
-    batch = Batch([Sentence(list("abcdef"), [(0, 6)], candidates=[Candidate(0, 3), other])])
+    batch = Batch.of([SentenceInput(list("abcdef"), [(0, 6)], candidates=[Candidate(0, 3), other])])
     assert resolve(batch, np.array([0.9, alpha])) == [winner]
 
 

@@ -24,7 +24,7 @@ from tiny_encoders import CNN, TEXTS, add_vectors, config_of, examples_of, save_
 
 from spacy_adacomp.models.optimizers import make_adamw
 from spacy_adacomp.models.static_vectors import look_up
-from spacy_adacomp.nn.batch import Batch, Sentence, Source
+from spacy_adacomp.nn.batch import Batch, SentenceInput, Source
 from spacy_adacomp.nn.pieces import PieceSplitter
 from spacy_adacomp.nn.transformer import TransformerEncoder
 from spacy_adacomp.pipeline import inputs as plan
@@ -346,7 +346,7 @@ def test_the_same_seed_gives_the_same_transformer(bert):
 
 
 def batch_of(*sentences):
-    return Batch([Sentence(words, []) for words in sentences])
+    return Batch.of([SentenceInput(words, []) for words in sentences])
 
 
 @pytest.mark.parametrize("family", ["bert", "roberta", "t5"])

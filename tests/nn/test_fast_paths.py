@@ -10,7 +10,7 @@ from spacy.vocab import Vocab
 
 from spacy_adacomp.models.word_vectors import WordVectors
 from spacy_adacomp.nn import check_cell, fused
-from spacy_adacomp.nn.batch import Batch, Sentence, Source
+from spacy_adacomp.nn.batch import Batch, SentenceInput, Source
 from spacy_adacomp.nn.cells import LSTMState, TreeLSTM
 from spacy_adacomp.nn.compositions import Affine, Bilinear, Pool
 from spacy_adacomp.nn.embedding import WordEmbedding
@@ -30,7 +30,7 @@ def tree_lstm(update=None):
 
 
 def batch_of(sentences, source=None):
-    return Batch([Sentence(words, [(0, len(words))]) for words in sentences], source=source)
+    return Batch.of([SentenceInput(words, [(0, len(words))]) for words in sentences], source=source)
 
 
 @pytest.mark.parametrize(

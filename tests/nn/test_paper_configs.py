@@ -18,7 +18,8 @@ from spacy_adacomp import doc_from_brackets
 from spacy_adacomp.cli.app import main
 from spacy_adacomp.nn.cells import Cell
 from spacy_adacomp.nn.reference import check_cell
-from spacy_adacomp.pipeline import aligner, annotation, gold
+from spacy_adacomp.heads import gold
+from spacy_adacomp.pipeline import aligner, annotation
 from spacy_adacomp.training.loop.checkpoint import Checkpoint
 from spacy_adacomp.training.readers.given_corpus import GivenTreesCorpus
 

@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 
 from spacy_adacomp.models.adagrad import AdaGrad, group_of
 from spacy_adacomp.nn import check_cell
-from spacy_adacomp.nn.batch import Batch, Sentence, Source
+from spacy_adacomp.nn.batch import Batch, SentenceInput, Source
 from spacy_adacomp.nn.cells import LSTMState, TreeLSTM
 from spacy_adacomp.nn.compositions import TAGS, Affine, Bilinear, Pool
 from spacy_adacomp.nn.encoders import Encoder
@@ -301,7 +301,7 @@ def test_the_hybrid_leaves_are_lius_equation_9():
     words, embedding = torch.randn(5, D), Encoder(width=D)
     embedding.forward = lambda batch: words
     encoder = LSTMEncoder(embedding=embedding, hidden_width=2)
-    states = encoder(Batch([Sentence(["a", "b"], []), Sentence(["c", "d", "e"], [])]))
+    states = encoder(Batch.of([SentenceInput(["a", "b"], []), SentenceInput(["c", "d", "e"], [])]))
     prefixes = [(0, 1), (0, 2), (2, 3), (2, 4), (2, 5)]
     assert_close(states, [read(encoder.lstm, words[start:end]) for start, end in prefixes])
 

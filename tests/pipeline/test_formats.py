@@ -13,7 +13,7 @@ from spacy.tokens import DocBin
 from spacy.vocab import Vocab
 
 from spacy_adacomp.models import weights
-from spacy_adacomp.pipeline.gold import gold_labels
+from spacy_adacomp.heads.gold import gold_labels
 from spacy_adacomp.pipeline.state import IDIOMS_FILE, WEIGHTS_FILE
 from spacy_adacomp.results import doc_scores as view
 from spacy_adacomp.results import record

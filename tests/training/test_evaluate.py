@@ -6,7 +6,7 @@ from conftest import ROOT
 from spacy.tokens import DocBin
 
 from spacy_adacomp.cli.app import main
-from spacy_adacomp.pipeline.gold import gold_labels
+from spacy_adacomp.heads.gold import gold_labels
 from spacy_adacomp.training.corpus.label_sets import LabelSet, parse_labels
 from spacy_adacomp.training.corpus.samples import LABEL_VALUES
 from spacy_adacomp.training.evaluate import breakdown

@@ -23,7 +23,7 @@ from spacy.util import load_config
 from scripts.measure.adaptation import EDITORIALS, compare, write_editorials
 from spacy_adacomp.cli.app import main
 from spacy_adacomp.cli.train import FINETUNE_CONFIG
-from spacy_adacomp.pipeline.gold import BRACKETS_KEY, USES_KEY
+from spacy_adacomp.heads.gold import BRACKETS_KEY, USES_KEY
 from spacy_adacomp.sentiment_scale import label_shares
 from spacy_adacomp.training.corpus.samples import LABEL_VALUES, Labelled, Sample, Use
 from spacy_adacomp.training.readers.rehearsal import RehearsalCorpus

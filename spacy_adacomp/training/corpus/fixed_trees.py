@@ -4,8 +4,8 @@ from collections.abc import Sequence
 
 from spacy.tokens import Doc
 
+from ...heads.gold import BRACKETS_KEY
 from ...io.pipelines import load_pipeline
-from ...pipeline.gold import BRACKETS_KEY
 from ...results.doc_scores import DocScores
 
 

@@ -8,7 +8,7 @@ from collections import Counter
 from collections.abc import Collection
 from typing import NamedTuple
 
-from ...pipeline.gold import EITHER
+from ...heads.gold import EITHER
 from .ratings import RatingScale, find_scale, scale_without_strays
 from .samples import LABEL_VALUES
 

@@ -7,8 +7,8 @@ from typing import Any, NamedTuple
 from spacy.language import Language
 from spacy.tokens import Doc, Span, SpanGroup
 
+from ...heads.gold import BRACKETS_KEY, EITHER, SENTIMENT_KEY, USES_KEY
 from ...io.tokenising import make_doc
-from ...pipeline.gold import BRACKETS_KEY, EITHER, SENTIMENT_KEY, USES_KEY
 from ...text.characters import unescape
 
 PARTS = ("train", "dev", "test")

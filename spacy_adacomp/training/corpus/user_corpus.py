@@ -13,8 +13,8 @@ from spacy.language import Language
 from spacy.tokens import Doc, DocBin
 from spacy.vocab import Vocab
 
+from ...heads.gold import EITHER, SENTIMENT_KEY, USES_KEY
 from ...io.files import TextFile
-from ...pipeline.gold import EITHER, SENTIMENT_KEY, USES_KEY
 from ...text.characters import normalise
 from ...text.doc_words import DocWords
 from .label_sets import LabelSet, find_strays, infer_labels, label_key

@@ -4,11 +4,11 @@ import re
 from collections.abc import Callable, Iterable, Iterator
 from typing import Any, NamedTuple
 
+from ...heads.gold import EITHER, FIGURATIVE, LITERAL
 from ...io.columns import TEXT, Column
 from ...io.files import TextFile
 from ...io.rows import Row, column_key
 from ...io.table import Table
-from ...pipeline.gold import EITHER, FIGURATIVE, LITERAL
 from ...text.closed_classes import ARTICLES
 from ...trees.brackets import Tree, read_trees
 from .label_sets import label_key

@@ -63,7 +63,7 @@ class Checkpoint:
         """Replace the file in one step, so that a kill leaves the old one or the new one."""
         self.evaluations.append({k: info[k] for k in ("step", "score", "other_scores", "losses")})
         tensors = {}
-        for name, pipe in _trained_pipes(nlp):
+        for name, pipe in trained_pipes(nlp):
             stored = bytearray(pipe.to_bytes(exclude=["vocab"]))
             tensors[f"pipe/{name}"] = torch.frombuffer(stored, dtype=torch.uint8)
         for name, key, owner in _parameters(nlp):
@@ -77,7 +77,7 @@ class Checkpoint:
     def restore(self, nlp: Language, optimizer: Optimizer) -> None:
         """Give the saved state to an initialised pipeline and an optimiser that has not stepped."""
         tensors, self._tensors = self._tensors, {}
-        for name, pipe in _trained_pipes(nlp):
+        for name, pipe in trained_pipes(nlp):
             pipe.from_bytes(tensors.pop(f"pipe/{name}").numpy().tobytes(), exclude=["vocab"])
         for name, key, owner in _parameters(nlp):
             prefix = f"{name}/"
@@ -116,7 +116,7 @@ def _restore_parameter(
         optimizer.set_state(key, owner, saved)
 
 
-def _trained_pipes(nlp: Language) -> list[tuple[str, Any]]:
+def trained_pipes(nlp: Language) -> list[tuple[str, Any]]:
     frozen = nlp.config.interpolate()["training"]["frozen_components"]
     return [
         (name, pipe)
@@ -130,7 +130,7 @@ def _parameters(nlp: Language) -> Iterator[tuple[str, tuple[int, str], Any]]:
 
     The key under which a `TorchOptimizer` counts a network's steps has no owner.
     """
-    for pipe_name, pipe in _trained_pipes(nlp):
+    for pipe_name, pipe in trained_pipes(nlp):
         for number, layer in enumerate(pipe.model.walk()):
             place = f"optimizer/{pipe_name}/{number}"
             for name in layer.param_names:
@@ -146,7 +146,12 @@ def _describe_run(nlp: Language, output: Path) -> dict[str, str]:
     run = {}
     for keys, value in walk_dict(nlp.config.interpolate()):
         run[".".join(keys)] = repr(value)
-        if keys[0] in ("corpora", "initialize") and isinstance(value, str) and value:
+        if (
+            keys[0] in ("corpora", "initialize")
+            and keys[-1] != "cache"
+            and isinstance(value, str)
+            and value
+        ):
             for path in _files(value, output):
                 with path.open("rb") as file:
                     run[str(path)] = hashlib.file_digest(file, "sha256").hexdigest()

@@ -21,12 +21,14 @@ from spacy.util import registry, resolve_dot_names
 
 from ...io.terminal import echo
 from ...io.tokenising import make_doc
-from ...pipeline.learning import learn
+from ...nn.batch import Source
+from ...pipeline.component import AdaComp
+from ...pipeline.learning import from_texts, learn
 from ...saving import replacing
+from ..readers.taught_corpus import TaughtCorpus
 from . import model_folders
-from .checkpoint import Checkpoint
+from .checkpoint import Checkpoint, trained_pipes
 from .seeding import seed_step
-from .workers import Exercises, find_learner
 
 #: The settings of `[training]` that spaCy's loop takes under the same name.
 _LOOP_SETTINGS = (
@@ -35,14 +37,11 @@ _LOOP_SETTINGS = (
 )
 
 
-def train(nlp: Language, output: Path, workers: int = 0) -> Path:
+def train(nlp: Language, output: Path) -> Path:
     """Train an initialised pipeline as `spacy train` does, and return the best model's folder.
 
     The checkpoint is written at each evaluation, and removed when the run is complete. Only
     then are an earlier run's models replaced.
-
-    Args:
-        workers: How many other processes prepare the batches. Each number draws other batches.
     """
     config = nlp.config.interpolate()
     if config["training"]["seed"] is None:
@@ -55,7 +54,7 @@ def train(nlp: Language, output: Path, workers: int = 0) -> Path:
     resumed = checkpoint.step
     if resumed >= 0:
         echo(f"Resuming from step {resumed} of {checkpoint.path}")
-    steps = _steps(nlp, settings, checkpoint, workers)
+    steps = _steps(nlp, settings, checkpoint)
     first = next(steps)
     models = model_folders.for_run(output, is_resumed=resumed >= 0)
     _hide_missing_scores(nlp, settings, first[0]["other_scores"])
@@ -79,7 +78,7 @@ def train(nlp: Language, output: Path, workers: int = 0) -> Path:
 
 
 def _steps(
-    nlp: Language, settings: dict[str, Any], checkpoint: Checkpoint, workers: int
+    nlp: Language, settings: dict[str, Any], checkpoint: Checkpoint
 ) -> Iterator[tuple[dict[str, Any], bool | None]]:
     """spaCy's report of each step, and whether it is the best: None if it was not evaluated."""
     names = [settings["train_corpus"], settings["dev_corpus"]]
@@ -88,13 +87,11 @@ def _steps(
         raise ValueError("The dev corpus is missing or empty, and the best model is chosen on it.")
     score_dev = loop.create_evaluation_callback(nlp, dev_corpus, settings["score_weights"])
     resumed, optimizer = checkpoint.step, settings["optimizer"]
-    learner = find_learner(nlp, settings) if workers else None
-    batches: Iterator[tuple[int, Any]]
-    if learner is None:
-        batcher, max_epochs = settings["batcher"], settings["max_epochs"]
-        batches = loop.create_train_batches(nlp, train_corpus, batcher, max_epochs)
-    else:
-        batches = Exercises(nlp, learner, train_corpus, settings, resumed).from_workers(workers)
+    learner = _sole_learner(nlp, settings) if isinstance(train_corpus, TaughtCorpus) else None
+    if learner is not None:
+        train_corpus = train_corpus.prepare(nlp, learner.ready())
+    batcher, max_epochs = settings["batcher"], settings["max_epochs"]
+    batches = loop.create_train_batches(nlp, train_corpus, batcher, max_epochs)
     earlier = {evaluation["step"]: evaluation for evaluation in checkpoint.evaluations}
     step, loss = -1, 0.0
 
@@ -104,11 +101,16 @@ def _steps(
             seed_step(settings["seed"], number)
             if (drawn := next(batches, None)) is None:
                 return
+            epoch, batch = drawn
             step, loss = number, 0.0
-            if learner is not None and drawn[1] is not None and step > resumed:
-                # spaCy's loop then gets no examples, and only steps the optimiser.
-                loss = learn(learner.model, learner.ready(), drawn[1], settings["dropout"])
-            yield drawn if learner is None and step > resumed else (drawn[0], [])
+            if step <= resumed:
+                batch = []
+            elif learner is not None:
+                state = learner.state
+                training = from_texts(state, train_corpus.draw(batch), Source(nlp.vocab, []))
+                loss = learn(learner.model, state, training, settings["dropout"])
+                batch = []  # spaCy's loop only steps the optimiser
+            yield epoch, batch
 
     def evaluate() -> tuple[float, dict[str, Any]]:
         if step in earlier:
@@ -135,6 +137,16 @@ def _steps(
             score, other_scores = evaluate()
         info = info | {"score": score, "other_scores": other_scores} | earlier.get(step, {})
         yield info, score >= max(info["checkpoints"])[0]
+
+
+def _sole_learner(nlp: Language, settings: dict[str, Any]) -> AdaComp | None:
+    """The component that is trained, if it alone is and nothing in a step needs Docs."""
+    if settings["annotating_components"] or settings["accumulate_gradient"] != 1:
+        return None
+    pipes = [pipe for _, pipe in trained_pipes(nlp)]
+    if len(pipes) != 1 or not isinstance(pipes[0], AdaComp):
+        return None
+    return None if pipes[0].state.shim.network.encoder.reads_docs else pipes[0]
 
 
 def _hide_missing_scores(nlp: Language, settings: dict[str, Any], scores: dict[str, Any]) -> None:

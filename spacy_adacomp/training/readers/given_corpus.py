@@ -9,8 +9,8 @@ from spacy.tokens import Doc, DocBin, Span
 from spacy.training import Example
 from spacy.vocab import Vocab
 
+from ...heads.gold import BRACKETS_KEY
 from ...pipeline.aligner import settle
-from ...pipeline.gold import BRACKETS_KEY
 
 
 class GivenTreesCorpus:

@@ -11,6 +11,7 @@ from spacy.tokens import DocBin
 from spacy.training import Example
 
 from ...io.tokenising import make_doc
+from ...pipeline.aligner import settle
 
 Item = TypeVar("Item")
 
@@ -37,6 +38,8 @@ class MixedCorpus:
         for name, repeats in self.repeats.items():
             if repeats and name not in self._sets:
                 self._sets[name] = read_examples(nlp, self.path / f"{name}.spacy")
+                for example in self._sets[name]:
+                    settle(example.reference)
         return iter(draw_epoch(self._sets, self.repeats))
 
 

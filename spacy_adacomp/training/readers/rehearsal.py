@@ -8,9 +8,10 @@ from spacy.language import Language
 from spacy.tokens import Doc, Span
 from spacy.training import Example
 
+from ...heads.gold import BRACKETS_KEY, FIGURATIVE, LITERAL, SENTIMENT_KEY, USES_KEY, has_gold
 from ...io.tokenising import make_doc
+from ...pipeline.aligner import settle
 from ...pipeline.component import AdaComp
-from ...pipeline.gold import BRACKETS_KEY, FIGURATIVE, LITERAL, SENTIMENT_KEY, USES_KEY, has_gold
 from ...pipeline.settings import Settings
 from ...results import phrases
 from .mixed_corpus import read_examples
@@ -52,6 +53,7 @@ class RehearsalCorpus:
         for example, doc in zip(examples, docs, strict=True):
             _add_brackets(example.reference, doc, pipe.settings)
             _add_verdicts(example.reference, doc, pipe.settings)
+            settle(example.reference)
         return examples
 
 

@@ -1,0 +1,125 @@
+"""Changes to texts that should change none of their labels. Each is made in place."""
+
+import random
+from collections.abc import Iterator, Mapping, Sequence
+from pathlib import Path
+from string import ascii_lowercase
+
+import numpy as np
+
+from ...heads.texts import CANDIDATES, SENTENCES, TEXTS, TextArrays
+from ...text.closed_classes import FUNCTION_WORDS
+from ...trees.forest import find_spans
+from ...trees.span_table import SpanTable, spread
+
+_GENDERED = (
+    "he she, him her, his her, himself herself, man woman, men women, boy girl, boys girls, "
+    "father mother, dad mum, son daughter, brother sister, husband wife, uncle aunt, "
+    "boyfriend girlfriend, waiter waitress, actor actress, gentleman lady, mr ms"
+)
+_PAIRS = [pair.split() for pair in _GENDERED.split(", ")]
+_OTHER_GENDER = {word: other for pair in _PAIRS for word, other in (pair, pair[::-1])}
+#: In a text that is respelled word by word, the share of the longer words that change.
+_WORD_RATE = 0.2
+#: For each sentence whose full stop is changed, this many are put in quotation marks.
+_QUOTES_A_STOP = 0.3
+
+
+def _draw_texts(texts: TextArrays, share: float) -> Iterator[list[int]]:
+    """The numbers of the words of some texts, less those in possible idioms."""
+    candidates = texts.tables[CANDIDATES]
+    is_free = np.ones(len(texts.words), dtype=np.bool_)
+    is_free[spread(candidates.bounds[:, 0], candidates.lengths)] = False
+    for start, end in texts.tables[TEXTS].bounds[np.random.random(len(texts)) < share]:
+        yield (start + np.flatnonzero(is_free[start:end])).tolist()
+
+
+def _stretch(word: str) -> str:
+    at = random.choice([i for i, letter in enumerate(word) if letter in "aeiou"] + [len(word) - 1])
+    return word[:at] + word[at] * random.randint(2, 5) + word[at:]
+
+
+def _mistype(word: str) -> str:
+    """Drop, double, swap or replace a letter after the first."""
+    at = random.randrange(1, len(word) - 1)
+    pair = word[at : at + 2]
+    slips = pair[1], pair[0] + pair, pair[::-1], random.choice(ascii_lowercase) + pair[1]
+    return word[:at] + random.choice(slips) + word[at + 2 :]
+
+
+def respell(texts: TextArrays, share: float) -> None:
+    """Half of these texts get one letter case. Others get words shouted, stretched or mistyped."""
+    words = texts.words
+    for start, end in texts.tables[TEXTS].bounds[np.random.random(len(texts)) < share / 2]:
+        case = random.choice([str.upper, str.lower, str.lower, str.capitalize])
+        # The case of an emoticon's letter is part of its meaning.
+        words[start:end] = [case(word) if word[0].isalpha() else word for word in words[start:end]]
+    for numbers in _draw_texts(texts, share / 2):
+        change = random.choice([str.upper, _stretch, _mistype])
+        for number in numbers:
+            word = words[number]
+            if len(word) > 3 and word.isalpha() and random.random() < _WORD_RATE:
+                words[number] = change(word)
+
+
+def read_groups(path: Path) -> dict[str, list[str]]:
+    """For each word, all those on its line. A line that starts with # is a comment."""
+    lines = (line.split() for line in path.read_text(encoding="utf-8").splitlines())
+    return {word: line for line in lines if line and line[0] != "#" for word in line}
+
+
+def swap_people(texts: TextArrays, groups: Mapping[str, Sequence[str]], share: float) -> None:
+    """Swap the genders, and give each name, nationality or religion another of its group."""
+    words = texts.words
+    for numbers in _draw_texts(texts, share):
+        chosen: dict[str, str] = {}
+        for number in numbers:
+            word = words[number]
+            if word in groups:
+                words[number] = chosen.setdefault(word, random.choice(groups[word]))
+            elif word.lower() in _OTHER_GENDER:
+                following = words[number + 1] if number < numbers[-1] else "."
+                words[number] = _other_gender(word, following)
+
+
+def _other_gender(word: str, following: str) -> str:
+    other = _OTHER_GENDER[word.lower()]
+    if word.lower() == "her":
+        owns_it = following[0].isalnum() and following.lower() not in FUNCTION_WORDS
+        other = "his" if owns_it else "him"
+    if word.isupper():
+        return other.upper()
+    return other.capitalize() if word[0].isupper() else other
+
+
+def repunctuate(texts: TextArrays, share: float) -> None:
+    """This share of the sentences lose their full stop or gain one. Some are put in quotes."""
+    sentences = texts.tables[SENTENCES]
+    (starts, ends), lengths = sentences.bounds.T, sentences.lengths
+    is_idiom = find_spans(sentences.bounds, texts.tables[CANDIDATES].bounds) >= 0
+    changes_stop = (np.random.random(len(sentences)) < share) & ~is_idiom
+    is_quoted = (np.random.random(len(sentences)) < share * _QUOTES_A_STOP) & ~is_idiom
+    last_words = texts.words[ends - 1]
+    loses_stop = changes_stop & (last_words == ".") & (lengths > 1)
+    gains_stop = changes_stop & [word.isalnum() for word in last_words]
+
+    kept = lengths - loses_stop
+    new_lengths = kept + gains_stop + 2 * is_quoted
+    new_ends = new_lengths.cumsum()
+    new_starts = new_ends - new_lengths
+    moves = new_starts + is_quoted - starts
+    words = np.full(new_ends[-1], '"', dtype=object)
+    words[spread(starts + moves, kept)] = texts.words[spread(starts, kept)]
+    words[(ends + moves)[gains_stop]] = "."
+    tokens = np.repeat(texts.tokens[starts], new_lengths)
+    tokens[spread(starts + moves, kept)] = texts.tokens[spread(starts, kept)]
+    texts.words, texts.tokens = words, tokens
+
+    sentence_of = np.repeat(np.arange(len(sentences)), lengths)
+    for name, table in texts.tables.items():
+        start, end = table.bounds.T
+        first, last = sentence_of[start], sentence_of[end - 1]
+        is_whole = (start == starts[first]) & (end == ends[last])
+        start = np.where(is_whole, new_starts[first], start + moves[first])
+        end = np.where(is_whole, new_ends[last], end.clip(max=(starts + kept)[last]) + moves[last])
+        texts.tables[name] = SpanTable(np.stack([start, end], axis=1), table.values)[start < end]
