@@ -28,6 +28,9 @@ class Head(nn.Module):
 
     The layers of an added head run last, and its result is `output.heads[self.name]`. The
     built-in heads have theirs inside the network's steps, which depend on them.
+
+    An added head takes no part until it has weights: saved ones, or random ones from the first
+    training step that has gold for it. So a model never reports what it was not taught.
     """
 
     #: Its key in the config.
@@ -39,6 +42,9 @@ class Head(nn.Module):
     placement: ClassVar[Placement] = Placement.NODE
     #: The parts of its loss, with their weights unless the `loss_weights` setting has others.
     loss_weights: ClassVar[Mapping[str, float]]
+
+    def build(self, *, word_width: int, node_width: int) -> None:
+        """Make the layers whose shapes follow from those of `output.words` and `output.hidden`."""
 
     def forward(self, batch: Batch, output: Output) -> Tensor:
         raise NotImplementedError(f"{type(self).__name__} must define forward(batch, output).")

@@ -1,7 +1,9 @@
 """The Thinc model. Its parts are registered by the entry points in pyproject.toml."""
 
 from collections.abc import Callable
+from typing import Any
 
+import torch
 from thinc.api import Model
 from torch import Tensor
 
@@ -22,21 +24,28 @@ def build_tree_network(
     switch: Switch | None = None,
     bracketer: SpanScorer | None = None,
     init_range: float | None = None,
-    heads: dict[str, Head] | None = None,
+    heads: dict[str, Any] | None = None,
 ) -> Model[Batch, Output]:
     """Wrap a network for Thinc. Its backward function takes the loss, as a mean over words.
 
     A tok2vec encoder is the model's one layer, where spaCy finds listeners and Thinc weights.
+
+    Args:
+        heads: Each is a `Head` or null. spaCy checks this type before it has built them.
     """
-    for name, head in (heads or {}).items():
-        head.name = name
+    added: dict[str, Head] = {name: head for name, head in (heads or {}).items() if head}
+    # A head that never gets gold must not change what a seed gives the rest.
+    with torch.random.fork_rng(devices=[]):
+        for name, head in added.items():
+            head.name = name
+            head.build(word_width=cell.input_width, node_width=cell.hidden_width)
     network = TreeNetwork(
         encoder=encoder,
         cell=cell,
         switch=switch,
         bracketer=bracketer,
         init_range=init_range,
-        heads=heads,
+        heads=added,
     )
     layers = [encoder.layer] if isinstance(encoder, Tok2VecEncoder) else []
     return Model("tree_network", _forward, layers=layers, shims=[NetworkShim(network)])

@@ -43,6 +43,7 @@ class TorchOptimizer(Optimizer):
         """
         if all(parameter.grad is None for parameter in parameters.values()):
             return
+        self._stop_if_outgrown(model_id, parameters)
         if model_id not in self.by_model:
             self.by_model[model_id] = self._start(model_id, parameters, scales or {})
         optimizer = self.by_model[model_id]
@@ -66,6 +67,16 @@ class TorchOptimizer(Optimizer):
     def options_for(self, name: str, parameter: nn.Parameter) -> dict[str, Any]:
         """The PyTorch optimiser's options for one parameter, where they are not its defaults."""
         return {}
+
+    def _stop_if_outgrown(self, model_id: int, parameters: Mapping[str, nn.Parameter]) -> None:
+        """A head may join the network after the first step. The rest then keep their state."""
+        if (optimizer := self.by_model.get(model_id)) is None:
+            return
+        if sum(len(group["params"]) for group in optimizer.param_groups) != len(parameters):
+            del self.by_model[model_id]
+            for name, parameter in parameters.items():
+                if parameter in optimizer.state:
+                    self._restored[model_id, name] = optimizer.state[parameter]
 
     def _start(
         self, model_id: int, parameters: Mapping[str, nn.Parameter], scales: Mapping[str, float]

@@ -9,7 +9,7 @@ from thinc.api import NumpyOps, Optimizer, PyTorchShim, get_current_ops, torch2x
 from torch import Tensor, nn
 
 from ..nn.batch import Batch, Source
-from ..nn.network import Output, TreeNetwork
+from ..nn.network import Output, TreeNetwork, draw_weights, head_of
 from .adagrad import AdaGrad
 from .optimizers import TorchOptimizer
 from .weights import dump_weights, fingerprint, load_weights
@@ -67,11 +67,10 @@ class NetworkShim(PyTorchShim):
 
     def reset(self, source: Source) -> None:
         """Draw new random weights, except where the encoder brings its own."""
+        self.network.use_heads([])
         self.network.start_encoder(source)
         self.network.to(self.device)
-        for module in self.network.fresh_modules():
-            if callable(reset_parameters := getattr(module, "reset_parameters", None)):
-                reset_parameters()
+        draw_weights(self.network.fresh_modules())
         self._fingerprint = None
 
     def finish_update(self, optimizer: Optimizer) -> None:
@@ -120,19 +119,20 @@ class NetworkShim(PyTorchShim):
         """The weights as safetensors, with some JSON about them."""
         return dump_weights(self.network.state_dict(), about)
 
-    def load(self, data: bytes, *, keep_added_heads: bool = False) -> dict[str, Any]:
+    def load(self, data: bytes, *, skip_other_heads: bool = False) -> dict[str, Any]:
         """Take the weights that `dump` wrote, and return the JSON.
 
         Args:
-            keep_added_heads: The data need have no weights for them.
+            skip_other_heads: The data may have heads that the config leaves out.
         """
         state, about, name = load_weights(data)
         self._fingerprint = None
-        if keep_added_heads and self.network.heads:
-            state = self.network.heads.state_dict(prefix="heads.") | state
+        others = set(map(head_of, state)) - {"", *self.network.configured_heads}
+        if skip_other_heads and others:
+            state = {key: tensor for key, tensor in state.items() if head_of(key) not in others}
             name = fingerprint(state)
         try:
-            self.network.load_state_dict(state)
+            self.network.load_weights(state)
         except RuntimeError as error:
             raise ValueError(f"The weights do not fit the config's architecture. {error}") from None
         self.network.to(self.device)

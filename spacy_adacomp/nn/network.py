@@ -1,6 +1,6 @@
 """The whole model: encode, judge the candidates, decode the trees, sweep, classify."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -57,6 +57,7 @@ class TreeNetwork(nn.Module):
         init_range: Draw the weights uniformly within this distance of 0, not as each layer
             would. Tables, an idiom memory and a pretrained encoder keep their own start.
         heads: Further layers by name. Each is called with the batch and the output.
+            One is no part of the network until it has weights, from loading or `start_head`.
     """
 
     def __init__(
@@ -83,8 +84,27 @@ class TreeNetwork(nn.Module):
         self.switch = switch
         self.bracketer = bracketer
         self.classifier = Classifier(width=cell.hidden_width)
-        self.heads = nn.ModuleDict(heads)
+        self.configured_heads = dict(heads or {})
+        self.heads = nn.ModuleDict()
         self._check_widths()
+
+    def use_heads(self, names: Collection[str]) -> None:
+        """Of the configured heads, run, train and save only these."""
+        device = self.classifier.weight.device
+        self.heads.clear()
+        for name, head in self.configured_heads.items():
+            if name in names:
+                self.heads[name] = head.to(device).train(self.training)
+
+    def start_head(self, name: str) -> None:
+        """Take in a configured head, with random weights."""
+        self.use_heads([*self.heads, name])
+        draw_weights(self.heads[name].modules())
+
+    def load_weights(self, state: Mapping[str, Tensor]) -> None:
+        """Like `load_state_dict`, but the weights decide which of the heads are used."""
+        self.use_heads({head_of(key) for key in state} - {""})
+        self.load_state_dict(state)
 
     def _check_widths(self) -> None:
         cell, switch = self.cell, self.switch
@@ -231,6 +251,17 @@ class TreeNetwork(nn.Module):
             return self.cell.update.mixture(take(state.h, forest.children).flatten(1))
         left, right = (_rows(state, rows) for rows in forest.children.T)
         return self.cell.mixture(left, right)
+
+
+def head_of(key: str) -> str:
+    """The name of the head that an entry of `state_dict` belongs to, or ""."""
+    return key.split(".")[1] if key.startswith("heads.") else ""
+
+
+def draw_weights(modules: Iterable[nn.Module]) -> None:
+    for module in modules:
+        if callable(reset_parameters := getattr(module, "reset_parameters", None)):
+            reset_parameters()
 
 
 def decode(batch: Batch, scores: Floats, accepted: list[int]) -> Forest:

@@ -136,7 +136,7 @@ def _record(
     records: dict[int, Record] = {}
     for indices, batch, output in _run(model, state, sentences):
         batched = [sentences[index] for index in indices]
-        columns = stored_columns(state.heads, output, settings)
+        columns = stored_columns(state.trained_heads, output, settings)
         made = make_records(batched, batch, output, columns, state.origin(), settings)
         records.update(zip(indices, made, strict=True))
     return [records[index] for index in range(len(sentences))]

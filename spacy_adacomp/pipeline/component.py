@@ -164,6 +164,7 @@ class AdaComp(TrainablePipe):
         word_table: Path | None = None,
         idioms: Path | None = None,
         keep_weights: bool = False,
+        start_from: Path | None = None,
     ) -> None:
         """Start from random weights if the examples carry gold; otherwise change nothing.
 
@@ -173,6 +174,8 @@ class AdaComp(TrainablePipe):
             word_table: Compressed word vectors, from the workflow's `vectors` command.
             idioms: JSONL of `{"idiom", "sentiment"?}`: the vocabulary of the memory.
             keep_weights: Go on from the present weights, the bundled ones by default.
+            start_from: Go on from the weights in a saved component's folder. Unlike spaCy's
+                `source`, this leaves the config free to add heads.
         """
         examples = [eg for eg in get_examples() if self._has_gold(eg)]
         references = [eg.reference for eg in examples]
@@ -187,9 +190,11 @@ class AdaComp(TrainablePipe):
         labels = list(labels or label_values or dict.fromkeys([*self._added_labels, *sorted(seen)]))
         if unknown := [label for label in self._added_labels if label not in labels]:
             raise ValueError(f"The added label {unknown[0]!r} is not among the given {labels}.")
-        if keep_weights:
+        if keep_weights := keep_weights or start_from is not None:
             with self.state.overriding(label_values=None):  # they may name the labels to come
-                self.state.keep_weights()
+                if start_from is not None:
+                    self.from_disk(start_from, exclude=["idioms"])
+                self.state.with_weights()
             labels = labels or self.ready().labels  # the gold may have none
         if len(labels) < 2:
             raise ValueError(f"adacomp needs two or more labels to train, but got {labels}.")
@@ -222,6 +227,7 @@ class AdaComp(TrainablePipe):
         if (training := self._training_batch(examples, source)) is None:
             skip_update(self.model, source)
             return losses
+        learning.start_heads(self.state, training)
         output, backprop = learning.begin_update(self.model, self.state, training.batch, drop)
         loss, d_output = self.get_loss(examples, (training, output))
         backprop(d_output)
@@ -268,7 +274,7 @@ class AdaComp(TrainablePipe):
     def score(self, examples: Iterable[Example], **kwargs: Any) -> dict[str, Any]:
         if self.scorer is None:
             return {}
-        kwargs |= {"prefix": self.settings.prefix, "heads": self.state.heads}
+        kwargs |= {"prefix": self.settings.prefix, "heads": self.state.trained_heads}
         return self.scorer(examples, **kwargs)
 
     def to_bytes(self, *, exclude: Iterable[str] = ()) -> bytes:

@@ -75,6 +75,15 @@ def from_texts(state: ModelState, texts: TextArrays, source: Source) -> Training
     return TrainingBatch(batch, texts.tables)
 
 
+def start_heads(state: ModelState, training: TrainingBatch) -> None:
+    """Give random weights to each head that gets its first gold in this batch."""
+    trained = state.trained_heads
+    for head in state.heads:
+        if head not in trained and len(training.gold[head.gold_key]):
+            state.shim.network.start_head(head.name)
+            state.shim.forget_fingerprint()
+
+
 def begin_update(
     model: Model, state: ModelState, batch: Batch, drop: float
 ) -> tuple[Output, Callable[[Tensor], Any]]:
@@ -89,7 +98,7 @@ def mean_loss(state: ModelState, training: TrainingBatch, output: Output) -> Ten
     """The weighted sum of the heads' losses, for each word."""
     weights = state.loss_weights
     loss = output.logits.new_zeros(())
-    for head in state.heads:
+    for head in state.trained_heads:
         parts = head.get_loss(training.batch, output, training.gold[head.gold_key])
         for name, part in parts.items():
             loss = loss + weights[name] * part
@@ -98,6 +107,7 @@ def mean_loss(state: ModelState, training: TrainingBatch, output: Output) -> Ten
 
 def learn(model: Model, state: ModelState, training: TrainingBatch, drop: float) -> float:
     """Add to the gradients, and return the loss."""
+    start_heads(state, training)
     output, backprop = begin_update(model, state, training.batch, drop)
     loss = mean_loss(state, training, output)
     backprop(loss)

@@ -71,8 +71,15 @@ class ModelState:
             SentimentHead(network.classifier, self.labels, self.values, has_stand_ins=has_valences),
             BracketHead(network.bracketer),
             IdiomHead(network.switch),
-            *cast(Iterable[Head], network.heads.values()),
+            *cast(Iterable[Head], network.configured_heads.values()),
         ]
+
+    @property
+    def trained_heads(self) -> list[Head]:
+        """The heads, less any added one that has no weights yet."""
+        network = self.shim.network
+        waiting = [h for name, h in network.configured_heads.items() if name not in network.heads]
+        return [head for head in self.heads if head not in waiting]
 
     @property
     def loss_weights(self) -> dict[str, float]:
@@ -153,15 +160,10 @@ class ModelState:
         earlier.settings = replace(self.settings, idiom_threshold=threshold)
         return earlier
 
-    def keep_weights(self) -> None:
-        """Get ready to train further. Heads that the bundled model lacks start at random."""
-        if not self.is_loaded:
-            self._load_bundled(keep_added_heads=True)
-
-    def _load_bundled(self, *, keep_added_heads: bool = False) -> None:
+    def _load_bundled(self) -> None:
         try:
             weights = (BUNDLED / WEIGHTS_FILE).read_bytes()
-            about = self.shim.load(weights, keep_added_heads=keep_added_heads)
+            about = self.shim.load(weights, skip_other_heads=True)
         except (ValueError, OSError) as error:
             raise ValueError(
                 "The adacomp component is not trained, and cannot use the bundled weights. "
@@ -264,7 +266,7 @@ class ModelState:
             self._take(about)
         except ValueError:
             if earlier is not None:
-                self.shim.network.load_state_dict(earlier)
+                self.shim.network.load_weights(earlier)
                 self.shim.forget_fingerprint()
             raise
         return about
