@@ -1,13 +1,18 @@
 """Encoders give each word a vector, which the leaves, parser and switch all read."""
 
+import numpy as np
 import torch
 from torch import Tensor, nn
 
+from ..trees.forest import Ints
 from .batch import Batch, Source
 from .embedding import WordEmbedding
 from .fused_encoder import run_lstms
 from .sized import Projection
 from .tensors import has_hooks, take
+
+#: On a CPU, a step of an LSTM costs as much as this many more sentences would.
+_STEP_COST = 12
 
 
 class Encoder(nn.Module):
@@ -80,21 +85,32 @@ class RecurrentEncoder(Encoder):
         return torch.cat([states, words.to(states.dtype)], dim=1)
 
     def _run_padded(self, batch: Batch, states: Tensor) -> Tensor:
-        sentence, count = batch.sentence_of, len(batch.lengths)
-        from_end = batch.lengths[sentence] - 1 - batch.position
-        mirror = batch.offsets[sentence] + from_end
-        # For each direction: the words at (step, sentence), and each word's place there.
-        orders = [
-            (batch.grid.T, batch.position * count + sentence),
-            (mirror[batch.grid.T], from_end * count + sentence),
-        ]
+        sentences = np.argsort(batch.lengths, kind="stable")
+        groups = group_by_length(sentences, batch.lengths) if states.is_cpu else [sentences]
+        # Each group's words at (step, sentence), and each word's first place in all of those.
+        grids = [batch.grid[group, : batch.lengths[group[-1]]].T for group in groups]
+        _, places = np.unique(np.concatenate(grids, axis=None), return_index=True)
+        from_end = batch.lengths[batch.sentence_of] - 1 - batch.position
+        mirror = batch.offsets[batch.sentence_of] + from_end
+        orders = [(grids, places), ([mirror[grid] for grid in grids], places[mirror])]
         for layer in zip(self.rightward, self.leftward, strict=True):
-            halves = [
-                take(lstm(take(states, grid))[0].flatten(0, 1), places)
-                for lstm, (grid, places) in zip(layer, orders, strict=True)
-            ]
+            halves = []
+            for lstm, (inputs, outputs) in zip(layer, orders, strict=True):
+                runs = [lstm(take(states, grid))[0].flatten(0, 1) for grid in inputs]
+                halves.append(take(torch.cat(runs), outputs))
             states = self.dropout(torch.cat(halves, dim=1))
         return states
+
+
+def group_by_length(sentences: Ints, lengths: Ints) -> list[Ints]:
+    """Cut sentences, shortest first, wherever the padding saved pays for another run."""
+    ordered = lengths[sentences]
+    padding_saved = np.arange(1, len(ordered) + 1) * (ordered[-1] - ordered)
+    gains = padding_saved - _STEP_COST * ordered
+    if gains.max() <= 0:
+        return [sentences]
+    shorter, longer = np.split(sentences, [gains.argmax() + 1])
+    return group_by_length(shorter, lengths) + group_by_length(longer, lengths)
 
 
 class BiLSTMEncoder(RecurrentEncoder):
