@@ -52,7 +52,7 @@ def place_labels(
             for label in gold.labels
             if label in found and len(found[label]) < _SAMPLE_SIZE
         ]
-        for doc in pipe([reference.copy()] if wanted else []):
+        for doc in pipe([reference[:].as_doc()] if wanted else []):
             for label, gold in wanted:
                 span = doc.char_span(gold.start_char, gold.end_char, alignment_mode="expand")
                 if span is not None:
