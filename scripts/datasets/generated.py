@@ -19,7 +19,7 @@ _RATING_FRAMES = (
     *("{}", "{}!", "{} from me", "{} overall", "Rating: {}", "My verdict: {}", "I give it {}"),
     *("I would rate this place {}", "Overall it gets {}", "This one deserves {}", "Giving {}"),
 )
-#: The first and last letter of Greek, Cyrillic, Hebrew, Arabic, Devanagari, Thai, kana, Han, Hangul.
+#: The range of Greek, Cyrillic, Hebrew, Arabic, Devanagari, Thai, kana, Han and Hangul letters.
 _ALPHABETS = (
     *((0x3B1, 0x3C9), (0x430, 0x44F), (0x5D0, 0x5EA), (0x627, 0x63A), (0x915, 0x939)),
     *((0xE01, 0xE2E), (0x3041, 0x3093), (0x4E00, 0x9FA5), (0xAC00, 0xD7A3)),

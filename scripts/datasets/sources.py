@@ -32,7 +32,7 @@ def _unpack(data: Path, folder: str, expected: dict[str, set[str]]) -> None:
 def verify(data: Path, checksums: Path) -> dict[str, str]:
     """Check every listed file, and return each one's digest. A file may have two right ones."""
     expected: dict[str, set[str]] = {}
-    for line in checksums.read_text().splitlines():
+    for line in checksums.read_text(encoding="utf-8").splitlines():
         digest, name = line.split(maxsplit=1)
         expected.setdefault(name, set()).add(digest)
     for folder, archive in _ARCHIVES.items():

@@ -37,7 +37,8 @@ def score_table_2(nlp: Language) -> Figures:
 
 def score_compounds(nlp: Language, path: Path) -> float | None:
     """The rank correlation of `compositionality` with people's, for compounds on their own."""
-    rows = [line.split() for line in path.read_text().splitlines()[1:] if line.strip()]
+    lines = path.read_text(encoding="utf-8").splitlines()
+    rows = [line.split() for line in lines[1:] if line.strip()]
     docs = nlp.pipe(f"{row[0][:-2]} {row[1][:-2]}" for row in rows)
     return spearman([doc._.compositionality for doc in docs], [float(row[6]) for row in rows])
 

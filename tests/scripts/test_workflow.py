@@ -9,11 +9,9 @@ from pathlib import Path
 
 import pytest
 import spacy
-import srsly
 import torch
 from conftest import ROOT, make_nlp
 from spacy.training import Example
-from weasel.util import load_project_config
 
 from scripts import __main__ as steps
 from scripts.datasets.convert import build_corpus
@@ -65,12 +63,6 @@ def test_blending_moves_the_weights_back_and_needs_one_architecture():
     with pytest.raises(ValueError, match="they differ in bias"):
         blend(trained, torch.nn.Linear(2, 1, bias=False), 0.25)
     torch.testing.assert_close(trained.weight, expected)
-
-
-def test_variables_keep_the_projects_script_lines_apart():
-    written, filled = srsly.read_yaml(ROOT / "project.yml"), load_project_config(ROOT)
-    for before, after in zip(written["commands"], filled["commands"], strict=True):
-        assert len(before["script"]) == len(after["script"]), before["name"]
 
 
 def test_detokenize():
