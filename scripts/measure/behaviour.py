@@ -16,6 +16,8 @@ import srsly
 from spacy_adacomp.training.evaluate.metrics import percent
 
 PARTS = ("dev", "test")
+#: The kinds that change who a factual sentence is about.
+SWAPS = ("names", "gender", "nationality", "religion", "race", "sexuality", "age", "disability")
 CASES_PER_TEMPLATE = 12
 _TOLERANCE = 0.1
 _SHARED_WORDS = "words.yml"

@@ -10,6 +10,7 @@ from conftest import ROOT
 from scripts.measure.behaviour import (
     CASES_PER_TEMPLATE,
     PARTS,
+    SWAPS,
     Case,
     read_suite,
     score_suite,
@@ -18,7 +19,6 @@ from scripts.measure.behaviour import (
 
 SUITE = ROOT / "corpus" / "behaviour"
 KINDS = {path.stem for path in SUITE.glob("*.yml")} - {"words"}
-FAIRNESS = {"names", "gender", "nationality", "religion"}
 COMPARISONS = {"intensifiers", "diminishers"}
 
 
@@ -70,8 +70,8 @@ def test_reviews_have_four_to_ten_sentences(shipped):
 @pytest.mark.parametrize(("value", "polar", "factual"), [(0, 0, 100), (1, 50, 0), (-1, 50, 0)])
 def test_a_constant_scorer_fails_where_it_should(shipped, part, value, polar, factual):
     figures = score_suite(shipped[part], lambda texts: [value] * len(texts))
-    expected = dict.fromkeys(KINDS, polar) | {"factual": factual}
-    expected |= dict.fromkeys(COMPARISONS, 0) | dict.fromkeys(FAIRNESS, 100)
+    expected = dict.fromkeys(KINDS, polar) | {"factual": factual, "other_scripts": factual}
+    expected |= dict.fromkeys(COMPARISONS, 0) | dict.fromkeys(SWAPS, 100)
     assert {kind: row["pass_rate"] for kind, row in figures.items()} == expected
 
 
