@@ -4,7 +4,7 @@ import json
 import shutil
 import sys
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal
 
 import spacy
 import srsly
@@ -27,7 +27,7 @@ from .distil.blending import blend
 from .distil.shards import count_taught_words, write_taught
 from .distil.teaching import Teacher
 from .distil.texts import gather, read_shares
-from .measure import adaptation, behaviour, evaluation, probes
+from .measure import adaptation, behaviour, evaluation, probes, raw_text
 from .measure.evaluation import usual_senses
 
 SUITE = Path(__file__).parent.parent / "corpus" / "behaviour"
@@ -159,6 +159,32 @@ def evaluate(
 
 
 @app.command()
+def evaluate_real(
+    pipeline: Annotated[str, typer.Argument(help="A folder, a package, or 'bundled'.")],
+    data: Path,
+    output: Path,
+    part: Literal["dev", "test"] = "test",
+    more: Annotated[bool, typer.Option(help="Add further sets of reviews and posts.")] = False,
+    most: Annotated[int | None, typer.Option(min=1, help="Texts to draw from each set.")] = None,
+    cases: Annotated[
+        Path | None, typer.Option(help="Also score this JSONL, with a `text` and a `side` a row.")
+    ] = None,
+    errors: Annotated[Path | None, typer.Option(help="Write the errors here, as JSONL.")] = None,
+    gpu_id: int = -1,
+) -> None:
+    """Measure a pipeline on reviews, posts and news, and how stable its scores are."""
+    use_gpu(gpu_id)
+    nlp, _ = load_pipeline(None if pipeline == "bundled" else pipeline)
+    figures, wrong = raw_text.evaluate(nlp, data, SUITE, part, more=more, most=most)
+    if cases is not None:
+        figures["cases"] = raw_text.score_cases(nlp, cases)
+    _report(figures, output)
+    if errors is not None:
+        errors.parent.mkdir(parents=True, exist_ok=True)
+        srsly.write_jsonl(errors, wrong)
+
+
+@app.command()
 def evaluate_briefly(
     pipeline: Path, corpus: Path, output: Path, part: str = "test", gpu_id: int = -1
 ) -> None:
@@ -175,14 +201,6 @@ def evaluate_idioms(pipeline: Path, corpus: Path, output: Path, part: str = "tes
     held_out = read_examples(nlp, corpus / part / "magpie.spacy")
     usual = usual_senses(corpus, "magpie")
     _report(evaluation.score_uses(nlp, held_out, usual), output)
-
-
-@app.command()
-def editorials(data: Path, checksums: Path, output: Path, needed_for: Path | None = None) -> None:
-    """Write the fine-tuning example's data, unless the file to train on is from elsewhere."""
-    if needed_for is None or needed_for.parent == output:
-        sources.verify(data, checksums)
-        adaptation.write_editorials(data, output)
 
 
 @app.command()

@@ -3,7 +3,9 @@
 import csv
 import html
 from collections.abc import Iterator, Sequence
+from itertools import groupby
 from pathlib import Path
+from statistics import fmean
 from typing import TypeVar
 
 import srsly
@@ -14,6 +16,10 @@ from spacy_adacomp.training.corpus.samples import LABEL_VALUES, POLARITIES, Samp
 Row = TypeVar("Row")
 #: A set's samples under "train", "dev" and "test". It may lack a part.
 Parts = dict[str, list[Sample]]
+
+_EDITORIALS = "nytEditorialSnippets_GroundTruth.txt"
+#: An article is neutral if its sentences' mean rating, from -4 to 4, is nearer to 0 than this.
+_NEUTRAL_ARTICLE = 0.25
 
 
 def read_table(path: Path, delimiter: str = "\t") -> list[dict[str, str]]:
@@ -45,25 +51,30 @@ def _dynasent(rows: list[dict[str, str]]) -> Iterator[Sample]:
             yield Sample(row["sentence"].strip()).label(POLARITIES[row["gold_label"]])
 
 
-def read_dynasent(folder: Path) -> Parts:
+def read_dynasent(folder: Path, rounds: str = "*") -> Parts:
     """Only the dev and test files are public here, so the dev files are split again."""
     parts: Parts = {"train": [], "dev": [], "test": []}
-    for path in sorted(folder.glob("*-dev.jsonl")):
+    for path in sorted(folder.glob(f"{rounds}-dev.jsonl")):
         dev, train = every(10, list(srsly.read_jsonl(path)))
         parts["train"] += _dynasent(train)
         parts["dev"] += _dynasent(dev)
-    for path in sorted(folder.glob("*-test.jsonl")):
+    for path in sorted(folder.glob(f"{rounds}-test.jsonl")):
         parts["test"] += _dynasent(list(srsly.read_jsonl(path)))
     return parts
 
 
-def read_ratings(path: Path) -> Iterator[tuple[str, str, float]]:
-    """Each text of one of VADER's files, with the side and the size of its mean rating, up to 4."""
+def _vader_rows(path: Path) -> Iterator[tuple[str, float, str]]:
+    """Each row's name, its mean rating and its text."""
     for line in path.read_text(encoding="utf-8", errors="replace").split("\n"):
         if line.strip():
-            _, number, text = line.split("\t", 2)
-            side = "positive" if float(number) > 0 else "negative"
-            yield html.unescape(text).strip(), side, abs(float(number))
+            name, rating, text = line.split("\t", 2)
+            yield name, float(rating), html.unescape(text).strip()
+
+
+def read_ratings(path: Path) -> Iterator[tuple[str, str, float]]:
+    """Each text of one of VADER's files, with the side and the size of its mean rating, up to 4."""
+    for _, rating, text in _vader_rows(path):
+        yield text, "positive" if rating > 0 else "negative", abs(rating)
 
 
 def _rated(path: Path) -> list[Sample]:
@@ -85,8 +96,22 @@ def read_vader(folder: Path) -> Parts:
 
 
 def read_editorials(folder: Path) -> Parts:
-    samples = _rated(folder / "nytEditorialSnippets_GroundTruth.txt")
+    samples = _rated(folder / _EDITORIALS)
     return {"dev": samples[: len(samples) // 2], "test": samples[len(samples) // 2 :]}
+
+
+def read_neutral_articles(folder: Path) -> Parts:
+    """Whole editorials. One is in dev if all of its sentences are."""
+    rows = list(_vader_rows(folder / _EDITORIALS))
+    parts: Parts = {"dev": [], "test": []}
+    rows_read = 0
+    for _, sentences in groupby(rows, key=lambda row: row[0].split("_")[0]):
+        _, ratings, texts = zip(*sentences, strict=True)
+        rows_read += len(texts)
+        if abs(fmean(ratings)) < _NEUTRAL_ARTICLE:
+            part = "dev" if rows_read <= len(rows) // 2 else "test"
+            parts[part].append(Sample(" ".join(texts)).label("neutral"))
+    return parts
 
 
 def read_written(folder: Path) -> list[Sample]:

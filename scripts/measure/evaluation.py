@@ -42,12 +42,16 @@ def score_treebank(nlp: Language, examples: list[Example]) -> Figures:
         "bracket_f": raw["bracket_f"],
         "all_nodes": given["phrase_acc"],
     }
-    roots = (max(reference.spans[SENTIMENT_KEY], key=len) for reference in references)
+    roots = [max(reference.spans[SENTIMENT_KEY], key=len) for reference in references]
     likeliest = [max(doc._.sentiment_probs, key=doc._.sentiment_probs.get) for doc in docs]
     right = [label == root.label_ for label, root in zip(likeliest, roots, strict=True)]
     confidences = [max(doc._.sentiment_probs.values()) for doc in docs]
     figures = {name: round(100 * share, 1) for name, share in shares.items()}
-    return figures | {"root_calibration_error": calibration_error(confidences, right)}
+    pairs = zip(docs, roots, strict=True)
+    return figures | {
+        "root_by_label": percent(doc._.sentiment_label == root.label_ for doc, root in pairs),
+        "root_calibration_error": calibration_error(confidences, right),
+    }
 
 
 def _polarity(doc: Doc) -> str:
