@@ -2,15 +2,18 @@
 
 python benchmarks/accuracy.py assets --model work/accurate/model
 
-A text is right if its score has the gold's sign. A score of exactly 0 counts as half right,
-as a guess would. The speed is of a few seconds' work on a sample of those texts, on one thread.
-With `--cache`, a second run scores only with the systems that have changed.
+The measures are those of `python -m scripts evaluate-real`. The rivals give only a score, so for
+each set two cuts, chosen on a sample of dev, turn it into five labels. In a binary row, a score
+of exactly 0 counts as half right, as a guess would. The speed is of a few seconds' work on SST
+and DynaSent, on one thread. With `--cache`, a second run does not score with the rivals again.
 """
 
 import hashlib
 import random
 import time
+from collections.abc import Sequence
 from functools import partial
+from itertools import combinations_with_replacement
 from pathlib import Path
 from typing import Annotated, Literal
 
@@ -23,21 +26,27 @@ from rivals import System, from_pipeline, load_rivals
 from spacy.util import minibatch
 from timing import print_table, processor
 
-from scripts.datasets.sentence_sets import read_dynasent
+from scripts.datasets.real_text import side_of
 from scripts.datasets.treebanks import read_sst
+from scripts.measure.answers import BINARY, MAIN_SETS, Answer, Measure
 from scripts.measure.behaviour import read_suite, score_suite
 from spacy_adacomp.io.pipelines import load_pipeline
 from spacy_adacomp.saving import write_json
-from spacy_adacomp.training.corpus.samples import Sample
+from spacy_adacomp.training.corpus.samples import LABEL_VALUES, Sample
 
 SUITE = Path(__file__).parent.parent / "corpus" / "behaviour"
+#: The dev texts of a set on which a rival's cuts are chosen.
+TUNING_TEXTS = 300
+LABELS = list(LABEL_VALUES)
 
 
-def polar(samples: list[Sample]) -> tuple[list[str], np.ndarray]:
-    """The texts that are not neutral, and their signs."""
-    roots = [max(sample.labels, key=lambda label: label.end - label.start) for sample in samples]
-    signs = np.array([("positive" in root.label) - ("negative" in root.label) for root in roots])
-    return [samples[index].text for index in np.flatnonzero(signs)], signs[signs != 0]
+def read_sst_roots(path: Path) -> list[Sample]:
+    """The sentences that are not neutral, with the label of the whole."""
+    roots = []
+    for tree in read_sst(path):
+        root = max(tree.labels, key=lambda label: label.end - label.start)
+        roots.append(Sample(tree.text).label(root.label))
+    return list(filter(BINARY.counts, roots))
 
 
 def words_a_second(system: System, texts: list[str], seconds: float = 5) -> float:
@@ -55,7 +64,8 @@ def words_a_second(system: System, texts: list[str], seconds: float = 5) -> floa
 
 
 def scores(system: System, cache: Path | None, texts: list[str]) -> list[float]:
-    if cache is None:
+    """A pipeline's scores are not kept, because they change with the code too."""
+    if cache is None or system.answer is not None:
         return system.score(texts)
     path = cache / f"{hashlib.sha256(repr((system.version, texts)).encode()).hexdigest()[:16]}.json"
     if not path.exists():
@@ -63,34 +73,68 @@ def scores(system: System, cache: Path | None, texts: list[str]) -> list[float]:
     return srsly.read_json(path)
 
 
+def cut(values: Sequence[float], cuts: tuple[float, float]) -> list[Answer]:
+    """A score is neutral below the first cut in size, and "very" from the second."""
+    steps = np.sign(values) * np.searchsorted(cuts, np.abs(values), side="right")
+    return [Answer(value, LABELS[2 + int(step)]) for value, step in zip(values, steps, strict=True)]
+
+
+def choose_cuts(measure: Measure, samples: list[Sample], values: list[float]) -> tuple:
+    sizes = np.unique([0, *np.quantile(np.abs(values), np.linspace(0, 1, 21))])
+    return max(
+        combinations_with_replacement(sizes, 2),
+        key=lambda cuts: measure.summarise(measure.judge(samples, cut(values, cuts))),
+    )
+
+
+def accuracy(
+    system: System, cache: Path | None, measure: Measure, samples: list[Sample], dev: list[Sample]
+) -> float:
+    texts = [sample.text for sample in samples]
+    if measure is BINARY:
+        agreement = np.sign(scores(system, cache, texts)) * list(map(side_of, samples))
+        return 50 + 50 * agreement.mean()
+    if system.answer is not None:
+        answers = system.answer(texts)
+    else:
+        cuts = choose_cuts(measure, dev, scores(system, cache, [sample.text for sample in dev]))
+        answers = cut(scores(system, cache, texts), cuts)
+    return measure.summarise(measure.judge(samples, answers))
+
+
 def main(
     data: Path,
     model: Annotated[list[str] | None, typer.Option(help="A pipeline, beside the bundled.")] = None,
     part: Literal["dev", "test"] = "test",
     suite: bool = True,
-    cache: Annotated[Path | None, typer.Option(help="A folder to keep the scores in.")] = None,
+    cache: Annotated[Path | None, typer.Option(help="A folder to keep rivals' scores in.")] = None,
 ) -> None:
     torch.set_num_threads(1)
     sets = {
-        "SST, binary": polar(read_sst(data / "sst" / f"{part}.txt")),
-        "DynaSent, binary": polar(read_dynasent(data / "dynasent")[part]),
+        each.title: (each.measure, each.read(data, part), each.read(data, "dev", TUNING_TEXTS))
+        for each in MAIN_SETS.values()
     }
+    sst = read_sst_roots(data / "sst" / f"{part}.txt")
+    sets["SST, binary"] = BINARY, sst, []
+    timed = [sample.text for sample in sst + MAIN_SETS["dynasent"].read(data, part)]
     pipelines = {name or "Bundled": load_pipeline(name)[0] for name in (None, *(model or ()))}
     systems = {name: from_pipeline(nlp) for name, nlp in pipelines.items()} | load_rivals()
 
-    rows = []
-    scorers = {name: partial(scores, system, cache) for name, system in systems.items()}
-    for name, system in systems.items():
-        speed = words_a_second(system, [text for texts, _ in sets.values() for text in texts])
-        agreement = [np.mean(np.sign(scorers[name](t)) * signs) for t, signs in sets.values()]
-        accuracies = (f"{50 + 50 * value:.1f}" for value in agreement)
-        rows.append([name, *accuracies, f"{speed:,.0f}", f"{system.megabytes:.1f}"])
+    rows = [
+        [title, *(f"{accuracy(system, cache, *task):.1f}" for system in systems.values())]
+        for title, task in sets.items()
+    ]
+    rows.append(["Words/s", *(f"{words_a_second(each, timed):,.0f}" for each in systems.values())])
+    rows.append(["MB", *(f"{system.megabytes:.1f}" for system in systems.values())])
     print(f"{processor()}, one thread. The {part} sets.")
-    print_table(["", *sets, "Words/s", "MB"], rows)
+    print_table(["", *systems], rows)
 
     if suite:
         cases = read_suite(SUITE, part)
-        rates = {name: score_suite(cases, score) for name, score in scorers.items()}
+        rates = {
+            name: score_suite(cases, partial(scores, system, cache))
+            for name, system in systems.items()
+        }
         print_table(
             ["Kind", *systems],
             (

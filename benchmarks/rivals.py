@@ -13,6 +13,8 @@ import vaderSentiment.vaderSentiment as vader
 from spacy.language import Language
 from transformers import AutoModelForSequenceClassification, AutoTokenizer
 
+from scripts.measure.answers import Model, as_model
+
 DISTILBERT = "distilbert/distilbert-base-uncased-finetuned-sst-2-english"
 
 
@@ -20,12 +22,18 @@ class System(NamedTuple):
     score: Callable[[list[str]], list[float]]
     megabytes: float  # of its weights or its lexicon
     version: str  # changes with its scores
+    answer: Model | None = None  # if it gives labels too
 
 
 def from_pipeline(nlp: Language) -> System:
     data = nlp.get_pipe("adacomp").to_bytes()
     digest = hashlib.sha256(data).hexdigest()
-    return System(lambda texts: [d._.sentiment for d in nlp.pipe(texts)], len(data) / 1e6, digest)
+    return System(
+        lambda texts: [doc._.sentiment for doc in nlp.pipe(texts)],
+        len(data) / 1e6,
+        digest,
+        as_model(nlp),
+    )
 
 
 def load_distilbert() -> System:

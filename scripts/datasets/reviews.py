@@ -139,11 +139,12 @@ def _tackstrom_reviews(path: Path) -> Iterator[tuple[str, int, list[list[str]]]]
 
 
 def read_tackstrom_sentences(path: Path) -> Parts:
-    """As in the paper, a sentence that is mixed or not about the product is neutral."""
+    """Less those that are mixed or not about the product, which may still hold an opinion."""
     parts: Parts = {"dev": [], "test": []}
     for part, _, sentences in _tackstrom_reviews(path):
         for name, text in sentences:
-            parts[part].append(Sample(text.strip()).label(POLARITIES[_SIDES.get(name, "neutral")]))
+            if name in _SIDES:
+                parts[part].append(Sample(text.strip()).label(POLARITIES[_SIDES[name]]))
     return parts
 
 

@@ -18,7 +18,7 @@ Row = TypeVar("Row")
 Parts = dict[str, list[Sample]]
 
 _EDITORIALS = "nytEditorialSnippets_GroundTruth.txt"
-#: An article is neutral if its sentences' mean rating, from -4 to 4, is nearer to 0 than this.
+#: An article is neutral if its sentences' mean rating, from -4 to 4, is within this of 0.
 _NEUTRAL_ARTICLE = 0.25
 
 
@@ -108,7 +108,7 @@ def read_neutral_articles(folder: Path) -> Parts:
     for _, sentences in groupby(rows, key=lambda row: row[0].split("_")[0]):
         _, ratings, texts = zip(*sentences, strict=True)
         rows_read += len(texts)
-        if abs(fmean(ratings)) < _NEUTRAL_ARTICLE:
+        if abs(fmean(ratings)) <= _NEUTRAL_ARTICLE:
             part = "dev" if rows_read <= len(rows) // 2 else "test"
             parts[part].append(Sample(" ".join(texts)).label("neutral"))
     return parts
