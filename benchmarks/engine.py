@@ -32,7 +32,7 @@ from spacy_adacomp.models.adagrad import AdaGrad
 from spacy_adacomp.nn import fused
 from spacy_adacomp.nn.cells import LSTMState, TreeLSTM
 from spacy_adacomp.nn.compositions import Affine, Pool
-from spacy_adacomp.nn.papers.tables import Table
+from spacy_adacomp.nn.papers.tables import LookupTable
 from spacy_adacomp.nn.reference import recurse
 from spacy_adacomp.nn.sweep import sweep
 from spacy_adacomp.nn.switch import Switch
@@ -69,7 +69,7 @@ class Model(nn.Module):
         super().__init__()
         torch.manual_seed(0)
         self.kind = kind
-        self.table = Table(width=INPUT)
+        self.table = LookupTable(width=INPUT)
         self.table.fill(words, torch.randn(len(words), INPUT) / 4)
         self.classifier = nn.Linear(HIDDEN, CLASSES)
         update = Pool(width=HIDDEN, size=4, beta=2) if kind == "pool" else Affine(width=HIDDEN)

@@ -16,6 +16,7 @@ from collections.abc import Iterator
 from contextlib import nullcontext
 from functools import partial
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 import torch
@@ -23,29 +24,37 @@ from torch import Tensor
 
 sys.path.insert(0, str(Path(__file__).resolve().parent.parent))
 
-from spacy_adacomp.nn.batch import Batch, Candidate, Sentence
+from spacy_adacomp.nn.batch import Batch, Candidate, SentenceInput
 from spacy_adacomp.nn.cells import TreeLSTM
 from spacy_adacomp.nn.compositions import Pool
 from spacy_adacomp.nn.devices import find_device
 from spacy_adacomp.nn.embedding import WordEmbedding
 from spacy_adacomp.nn.encoders import BiLSTMEncoder
-from spacy_adacomp.nn.scorers import SpanScorer
-from spacy_adacomp.nn.losses import compute_losses
+from spacy_adacomp.nn.losses import bracket_loss, label_losses, switch_losses
 from spacy_adacomp.nn.memory import IdiomMemory
 from spacy_adacomp.nn.network import Output, TreeNetwork
 from spacy_adacomp.nn.reference import random_forest
+from spacy_adacomp.nn.scorers import SpanScorer
 from spacy_adacomp.nn.switch import Switch
-from spacy_adacomp.nn.targets import Label, Labels, Targets
 from spacy_adacomp.nn.tensors import from_bytes
 from spacy_adacomp.trees.chart import Rank
+from spacy_adacomp.trees.forest import Ints
 
 VALUES = [-1.0, -0.5, 0.0, 0.5, 1.0]
 WORDS = [f"word{number}" for number in range(5000)]
 N_IDIOMS = 100
 #: The largest error allowed in a tensor, relative to its norm on the CPU.
 TOLERANCES = {"float32": 1e-3, "bfloat16": 0.2}
+#: In float32, where cuDNN rounds an LSTM's products to ten bits, as it does by default.
+TF32_TOLERANCE = 2e-2
 
-Task = tuple[Batch, Targets]
+
+class Task(NamedTuple):
+    batch: Batch
+    nodes: Ints  # (nodes, 2) each is a gold bracket, with a label
+    labels: np.ndarray  # (nodes, labels)
+    uses: Ints  # (sentences, 2)
+    idiomaticity: np.ndarray  # (sentences,)
 
 
 def make_network() -> TreeNetwork:
@@ -78,37 +87,37 @@ def make_task(n_sentences: int) -> Task:
     The trees are given, since rounding could tip the decoder to another one.
     """
     random = np.random.default_rng(0)
-    sentences, labels, brackets, uses = [], [], {}, {}
+    sentences = []
     for index, length in enumerate(random.integers(5, 36, n_sentences).tolist()):
         forest = random_forest([length], index)
         spans = list(zip(forest.starts.tolist(), forest.ends.tolist(), strict=True))
-        brackets[index] = spans
-        for span in spans:
-            label = (int(random.integers(len(VALUES))),)
-            labels.append(Label([(index, *span)], label, 1.0, span == (0, length)))
         labelled, unlabelled = spans[length : length + 2]
-        figurative = uses[index, *labelled] = bool(index % 2)
         row = int(random.integers(N_IDIOMS))
-        candidates = [Candidate(*labelled, row, alpha=float(figurative)), Candidate(*unlabelled)]
+        candidates = [Candidate(*labelled, row, alpha=float(index % 2)), Candidate(*unlabelled)]
         words = [WORDS[number] for number in random.integers(len(WORDS), size=length)]
         keep = [(*span, Rank.BRACKET) for span in spans]
-        sentences.append(Sentence(words, [(0, length)], keep, candidates, Rank.IDIOM))
-    return Batch(sentences), Targets(Labels.pack(labels, len(VALUES)), brackets, uses)
+        sentences.append(SentenceInput(words, [(0, length)], keep, candidates, Rank.IDIOM))
+    batch = Batch.of(sentences)
+    nodes = batch.keep[:, :2]
+    labels = np.eye(len(VALUES))[random.integers(len(VALUES), size=len(nodes))]
+    return Task(batch, nodes, labels, batch.candidate_spans[::2], np.arange(n_sentences) % 2)
 
 
 def predict(network: TreeNetwork, task: Task) -> Output:
     with torch.inference_mode():
-        return network.eval()(task[0])
+        return network.eval()(task.batch)
 
 
 def learn(network: TreeNetwork, task: Task, *, mixed: bool) -> Tensor:
     """The forward and backward passes. Returns the loss."""
-    batch, targets = task
+    batch = task.batch
     network.train().zero_grad()
     device = network.classifier.weight.device
     with torch.autocast(device.type, torch.bfloat16) if mixed else nullcontext():
         output = network(batch)
-    loss = torch.stack(list(compute_losses(batch, output, targets, VALUES, 5).values())).sum()
+    loss = label_losses(batch, output, task.nodes, task.labels, VALUES).sum()
+    loss = loss + bracket_loss(batch, output.bracket_logits, task.nodes)
+    loss = loss + sum(switch_losses(batch, output, task.uses, task.idiomaticity, max_length=5))
     loss.backward()
     return loss.detach()
 
@@ -151,6 +160,19 @@ def check(
         yield "gradients", precision, *worst_error(expected, found)
 
 
+def report_checks(network: TreeNetwork, device: torch.device, precisions: list[str]) -> bool:
+    """Whether all passed, under PyTorch's present settings."""
+    passed = True
+    for what, precision, error, where in check(network, device, precisions):
+        limit = TOLERANCES[precision]
+        if precision == "float32" and device.type == "cuda" and torch.backends.cudnn.allow_tf32:
+            precision, limit = "TF32", TF32_TOLERANCE
+        passed &= error <= limit
+        verdict = "ok" if error <= limit else "FAILED"
+        print(f"{what:<10}{precision:<10}{verdict:<7}{error:.1e} (limit {limit:g}) in {where}")
+    return passed
+
+
 def words_a_second(run: partial, device: torch.device, seconds: float) -> float:
     """From the median of as many runs as fit the time, after one to warm up."""
     times: list[float] = []
@@ -160,7 +182,7 @@ def words_a_second(run: partial, device: torch.device, seconds: float) -> float:
         if device.type != "cpu":
             getattr(torch, device.type).synchronize()
         times.append(time.perf_counter() - start)
-    return len(run.args[1][0].words) / statistics.median(times[1:])
+    return len(run.args[1].batch.words) / statistics.median(times[1:])
 
 
 def report_speeds(
@@ -201,15 +223,12 @@ def main(arguments: list[str] | None = None) -> int:
         name = torch.cuda.get_device_name(device)
     print(f"{name} against {torch.get_num_threads()} CPU thread(s), torch {torch.__version__}\n")
 
-    network, passed = make_network(), True
+    network = make_network()
     precisions = ["float32"] if options.no_mixed else list(TOLERANCES)
-    # By default cuDNN rounds an LSTM's products to ten bits, which would hide small faults.
-    with torch.backends.cudnn.flags(enabled=True, allow_tf32=False):
-        for what, precision, error, where in check(network, device, precisions):
-            limit = TOLERANCES[precision]
-            passed &= error <= limit
-            verdict = "ok" if error <= limit else "FAILED"
-            print(f"{what:<10}{precision:<10}{verdict:<7}{error:.1e} (limit {limit:g}) in {where}")
+    passed = report_checks(network, device, precisions)
+    if device.type == "cuda":  # again without TF32, whose rounding could hide a small fault
+        with torch.backends.cudnn.flags(enabled=True, allow_tf32=False):
+            passed &= report_checks(network, device, ["float32"])
     report_speeds(network, device, options.sentences, options.seconds, not options.no_mixed)
     return 0 if passed else 1
 

@@ -44,10 +44,10 @@ def time_stages(nlp: Language, pipe: AdaComp, texts: list[str]) -> dict[str, flo
     stages = {
         "Tokenising": [(nlp, "make_doc")],
         "Normalising words": [(annotation, "DocWords")],
-        "Matching idioms": [(annotation, "make_plans")],
+        "Matching idioms": [(annotation, "make_inputs")],
         "Encoder": [(model.encoder, "forward")],
         "Scoring brackets": [(model.bracketer, "forward")],
-        "Idiom memory": [(model.memory, "forward")],
+        "Idiom memory": [(model.switch.memory, "forward")],
         "Decoding trees": [(network, "decode")],
         "Leaves": [(model, "_leaves")],
         "Composing, and judging idioms": [(model, "_sweep"), (model, "_judge")],

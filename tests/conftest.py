@@ -29,7 +29,7 @@ def nlp():
     return nlp
 
 
-def table(doc):
+def table(doc, tolerance=1e-4):
     """A Doc's tree, scores and idioms, to compare with another's."""
-    nodes = [(p.text, pytest.approx(p._.sentiment, abs=1e-4)) for p in doc._.phrase_nodes]
+    nodes = [(p.text, pytest.approx(p._.sentiment, abs=tolerance)) for p in doc._.phrase_nodes]
     return nodes, [(span.text, span.id_) for span in doc._.idioms]

@@ -19,9 +19,11 @@ import typer
 from conftest import ROOT, make_nlp
 from manual import OTHER_PAGES, PAGES, anchors, blocks, commands, inline_code, links, name_of
 from research import command  # noqa: F401
+from spacy.tokens import Doc
 from spacy.tokens.underscore import Underscore
+from spacy.vocab import Vocab
 from test_ray import address  # noqa: F401
-from thinc.api import Config
+from thinc.api import Config, fix_random_seed
 
 from spacy_adacomp.cli.app import app
 from spacy_adacomp.pipeline import settings, state
@@ -32,6 +34,7 @@ from spacy_adacomp.pipeline import settings, state
 NOT_RUN = {
     ("docs/finetuning.md", 'spacy.load("en_reviews")'): "test_finetune.py builds it and runs this",
     ("docs/finetuning.md", "nlp.resume_training()"): "test_finetune.py runs it",
+    ("docs/architecture.md", "class UrgencyHead"): "a test of its own runs it, below",
     ("docs/encoders.md", "all-MiniLM-L6-v2"): "test_encoders.py runs it, and trains the result",
 }
 #: Commands that are run. The others train, and are only parsed.
@@ -272,6 +275,18 @@ def test_the_sample_files_convert(folder, command):
         Path("sample").write_text(block.text, encoding="utf-8")
         status, _, errors = command("convert", "sample", "corpus", "--dev", 0, "--test", 0)
         assert status == 0, errors
+
+
+def test_the_new_head_learns_and_is_saved_and_read_back(folder, scope):
+    page = ROOT / "docs/architecture.md"
+    (block,) = (block for block in blocks(page, "python") if "class UrgencyHead" in block.text)
+    fix_random_seed(0)
+    block.run(scope)
+    trained, loaded = scope["nlp"], spacy.load("urgency")
+    text = scope["doc"].text
+    stored = Doc(Vocab()).from_bytes(loaded(text).to_bytes())
+    found = [[doc[:4]._.urgency, doc[5:]._.urgency] for doc in (trained(text), stored)]
+    assert found[0] == found[1] == pytest.approx([1, 0], abs=0.1)
 
 
 # The page that needs a cluster comes last, because the cluster lasts until the module ends.

@@ -3,7 +3,7 @@
 import warnings
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -61,6 +61,8 @@ class Teacher:
                     shim.network.encoder.pretrained, layers, inplace=True
                 )
             self.name += " int8"
+            # The 8-bit layers take float32 alone.
+            self.pipe.state.settings = replace(self.pipe.settings, mixed_precision=False)
 
     def label(self, samples: Sequence[Sample]) -> list[TeacherLabels]:
         """A sample keeps its own tree, if it has one. Those with no words are left out."""

@@ -1,7 +1,7 @@
 """Lets Thinc run, update and copy a tree network."""
 
 from collections.abc import Callable, Iterator
-from contextlib import AbstractContextManager, contextmanager, nullcontext
+from contextlib import contextmanager, nullcontext
 from typing import Any
 
 import torch
@@ -9,6 +9,7 @@ from thinc.api import NumpyOps, Optimizer, PyTorchShim, get_current_ops, torch2x
 from torch import Tensor, nn
 
 from ..nn.batch import Batch, Source
+from ..nn.devices import without_autocast
 from ..nn.network import Output, TreeNetwork, draw_weights, head_of
 from .adagrad import AdaGrad
 from .optimizers import TorchOptimizer
@@ -47,7 +48,7 @@ class NetworkShim(PyTorchShim):
 
     def predict(self, batch: Batch) -> Output:  # type: ignore[override]
         # A caller's autocast must not reach the network, whose kernels are for float32.
-        with torch.inference_mode(), _without_autocast(self.device.type):
+        with torch.inference_mode(), without_autocast(self.device):
             return self.network(batch)
 
     def begin_update(self, batch: Batch) -> tuple[Output, Callable[[Tensor], None]]:  # type: ignore[override]
@@ -111,8 +112,8 @@ class NetworkShim(PyTorchShim):
         try:
             yield
         finally:
-            for weights, own, _ in swaps:
-                weights.copy_(own)
+            for weights, saved, _ in swaps:
+                weights.copy_(saved)
             self._fingerprint = None
 
     def dump(self, about: dict[str, Any]) -> bytes:
@@ -145,11 +146,6 @@ class NetworkShim(PyTorchShim):
     def from_bytes(self, bytes_data: bytes) -> "NetworkShim":
         self.load(bytes_data)
         return self
-
-
-def _without_autocast(device: str) -> AbstractContextManager[Any]:
-    is_on = torch.amp.is_autocast_available(device) and torch.is_autocast_enabled(device)
-    return torch.autocast(device, enabled=False) if is_on else nullcontext()
 
 
 def _backprop(loss: Tensor) -> None:

@@ -36,6 +36,7 @@ class Tok2VecEncoder(Encoder):
 
     def forward(self, batch: Batch) -> Tensor:
         assert batch.source is not None and batch.source.vectors is not None
+        assert batch.tokens is not None
         return self.dropout(take(batch.source.vectors, batch.tokens))
 
     def get_extra_state(self) -> Tensor:

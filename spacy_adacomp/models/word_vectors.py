@@ -8,7 +8,7 @@ from torch import Tensor, nn
 from ..nn.batch import Batch, Source
 from ..nn.compositions import TAGS
 from ..nn.encoders import Encoder
-from ..nn.papers.tables import Table, Texts
+from ..nn.papers.tables import LookupTable, Texts
 from ..nn.tensors import send, take
 from .static_vectors import look_up
 
@@ -31,7 +31,7 @@ class WordVectors(Encoder):
         super().__init__(width=width + tags * len(TAGS))
         self.from_vocab, self.noise, self.tags = pretrained, noise, tags
         self.reads_docs = tags
-        self.table = Table(width=width)
+        self.table = LookupTable(width=width)
         self.dropout = nn.Dropout(0.0)
 
     @property

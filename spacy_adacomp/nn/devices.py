@@ -1,6 +1,8 @@
-"""Naming a device, and finding out whether this machine has it."""
+"""Naming a device, finding out whether this machine has it, and its precision."""
 
 import re
+from contextlib import AbstractContextManager, nullcontext
+from typing import Any
 
 import torch
 
@@ -19,6 +21,11 @@ def find_device(name: str) -> torch.device:
     if cause := _why_missing(device):
         raise MissingDevice(f"The device {name!r} is not available: {cause}.")
     return device
+
+
+def without_autocast(device: torch.device) -> AbstractContextManager[Any]:
+    is_on = torch.amp.is_autocast_available(device.type) and torch.is_autocast_enabled(device.type)
+    return torch.autocast(device.type, enabled=False) if is_on else nullcontext()
 
 
 def _why_missing(device: torch.device) -> str | None:

@@ -6,6 +6,7 @@ from torch import Tensor, nn
 
 from ..trees.forest import Ints
 from .batch import Batch, Source
+from .devices import without_autocast
 from .embedding import WordEmbedding
 from .fused_encoder import run_lstms
 from .sized import Projection
@@ -81,7 +82,9 @@ class RecurrentEncoder(Encoder):
             layers = zip(self.rightward, self.leftward, strict=True)
             states = run_lstms(layers, batch, vectors, types)
         else:
-            states = self._run_padded(batch, words)
+            # Under autocast cuDNN would use float16, in which most of these gradients vanish.
+            with without_autocast(words.device):
+                states = self._run_padded(batch, words.to(next(self.rightward.parameters())))
         return torch.cat([states, words.to(states.dtype)], dim=1)
 
     def _run_padded(self, batch: Batch, states: Tensor) -> Tensor:

@@ -85,7 +85,7 @@ def align_text(
     tables = {}
     for head in state.heads:
         spans = [
-            GoldSpan(*extent, *span[2:])
+            GoldSpan(*extent, span.label, span.id, span.value)
             for span in gold.get(head.gold_key, ())
             if (extent := doc_words.exactly(span.start, span.end))
         ]

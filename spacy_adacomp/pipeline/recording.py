@@ -25,7 +25,7 @@ UNLISTED_THRESHOLD = 0.7
 
 def stored_columns(heads: Iterable[Head], output: Output, settings: Settings) -> dict[str, Tensor]:
     """The heads' columns and the network's own, each with a row for every node."""
-    columns = {}
+    columns: dict[str, Tensor] = {}
     for head in heads:
         columns |= head.columns(output)
     if output.mixture is not None:  # a word has none, which is stored as zeros

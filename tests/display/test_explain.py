@@ -62,8 +62,8 @@ def test_colour_only_on_a_terminal_without_no_color(explain, monkeypatch, nlp):
 
 
 def test_text_cannot_style_or_steer_the_terminal(explain):
-    out = explain("[bold]fine[/bold] :smile: \x1b[2J\nfilm")
-    assert "[bold]fine[/bold] :smile: \ufffd[2J film" in out and "\x1b" not in out
+    out = explain("[bold]fine[/bold] :smile: \x1b[2J and a\nfilm")
+    assert "[bold]fine[/bold] :smile: \ufffd[2J and a film" in out and "\x1b" not in out
 
 
 def test_standard_input_and_pages(explain, monkeypatch, nlp, tmp_path):

@@ -13,7 +13,7 @@ from spacy_adacomp.nn.cells import LSTMState, TreeLSTM
 from spacy_adacomp.nn.compositions import Affine, Pool
 from spacy_adacomp.nn.reference import compare, random_forest
 from spacy_adacomp.nn.sweep import sweep
-from spacy_adacomp.nn.switch import SwitchInput, Switch
+from spacy_adacomp.nn.switch import Switch, SwitchInput
 from spacy_adacomp.nn.word_table import WordTable
 
 
@@ -88,8 +88,9 @@ def test_the_pool_is_dongs_equations_6_and_8():
 def test_the_switch_mixes_both_h_and_c(alpha):
     switch = Switch(hidden_width=2, switch_width=2, max_length=4, supervised=True, memory=None)
     left, right, composed = (LSTMState(*torch.rand(2, 1, 2)) for _ in range(3))
-    notes = SwitchInput(torch.zeros(1, 2), torch.zeros(1, 1), torch.zeros(1, 2), torch.tensor([[alpha]]))
-    state, _, _ = switch(left, right, composed, notes)
+    blanks = (torch.zeros(1, width) for width in (2, 1, 2))
+    known = SwitchInput(*blanks, fixed=torch.tensor([[alpha]]))
+    state, _, _ = switch(left, right, composed, known)
     whole = switch.whole(torch.cat([left.h, right.h], dim=1))
     assert torch.allclose(state.h, alpha * whole.tanh() + (1 - alpha) * composed.h)
     assert torch.allclose(state.c, alpha * whole + (1 - alpha) * composed.c)

@@ -18,7 +18,7 @@ from spacy_adacomp.nn.encoders import BiLSTMEncoder
 from spacy_adacomp.nn.network import TreeNetwork
 from spacy_adacomp.nn.reference import random_forest
 from spacy_adacomp.nn.sweep import Revision, sweep
-from spacy_adacomp.pipeline import inputs as plan
+from spacy_adacomp.pipeline import inputs
 from spacy_adacomp.results.doc_scores import DocScores
 
 SENTENCES = st.lists(st.lists(st.sampled_from("abcdE"), min_size=1, max_size=9), min_size=1)
@@ -158,7 +158,7 @@ def test_one_huge_doc_among_tiny_ones_pads_nothing(monkeypatch):
     nlp, batches = make_nlp(), []
     network = nlp.get_pipe("adacomp").state.shim.network
     network.register_forward_pre_hook(lambda _, inputs: batches.append(inputs[0]))
-    monkeypatch.setattr(plan, "BATCH_WORDS", 400)
+    monkeypatch.setattr(inputs, "BATCH_WORDS", 400)
     list(nlp.pipe(["Fine."] * 100 + ["very " * 1280] + ["Awful."] * 100))
     assert max(batch.grid.size for batch in batches) <= 400
     assert sum(batch.grid.size for batch in batches) == 400 + 1280

@@ -1,7 +1,6 @@
 """Each paper's model as a config: trained, saved and run on its given trees."""
 
 import json
-import random
 
 import numpy as np
 import pytest
@@ -16,9 +15,9 @@ from spacy.util import load_config, registry
 
 from spacy_adacomp import doc_from_brackets
 from spacy_adacomp.cli.app import main
+from spacy_adacomp.heads import gold
 from spacy_adacomp.nn.cells import Cell
 from spacy_adacomp.nn.reference import check_cell
-from spacy_adacomp.heads import gold
 from spacy_adacomp.pipeline import aligner, annotation
 from spacy_adacomp.training.loop.checkpoint import Checkpoint
 from spacy_adacomp.training.readers.given_corpus import GivenTreesCorpus
@@ -163,8 +162,8 @@ def test_the_loss_is_equal_on_every_node_or_on_roots_only(name, phrase_weight, c
 
 
 def test_aligning_once_changes_no_weight(corpus, monkeypatch):
-    calls, align = [], aligner._Alignment.__init__
-    monkeypatch.setattr(aligner._Alignment, "__init__", lambda *args: calls.append(align(*args)))
+    calls, align = [], aligner._align_example
+    monkeypatch.setattr(aligner, "_align_example", lambda *args: calls.append(1) or align(*args))
     trained = []
     for settled in True, False:
         nlp = start("adamc-rnn-pos", corpus)
@@ -179,7 +178,8 @@ def test_aligning_once_changes_no_weight(corpus, monkeypatch):
 
 
 def test_the_unsupervised_switch_sees_no_labelled_use_and_no_stand_in(corpus, monkeypatch):
-    monkeypatch.setattr(random, "random", lambda: 0.12)  # draws a stand-in, and hides no use
+    monkeypatch.setattr("spacy_adacomp.heads.sentiment._STAND_IN_RATE", 1)
+    monkeypatch.setattr("spacy_adacomp.heads.idioms._HIDING_RATE", 0)
     for marked in False, True:
         nlp = start("adaht-lstm-cm", corpus)
         fit(nlp, examples(nlp, corpus), 5)

@@ -16,7 +16,7 @@ from spacy_adacomp.nn.compositions import TAGS, Affine, Bilinear, Pool
 from spacy_adacomp.nn.encoders import Encoder
 from spacy_adacomp.nn.network import TreeNetwork
 from spacy_adacomp.nn.papers.sequences import LSTMEncoder, SequenceLSTM
-from spacy_adacomp.nn.papers.tables import PhraseMemory, Table
+from spacy_adacomp.nn.papers.tables import LookupTable, PhraseMemory
 from spacy_adacomp.nn.papers.vector_cells import RNN, Average, BagOfWords, MatrixVectorRNN
 from spacy_adacomp.nn.reference import random_forest
 from spacy_adacomp.nn.sweep import sweep
@@ -294,7 +294,7 @@ def test_a_sequence_model_reads_each_node_alone(lengths, seed):
         [*read(lstm.rightward, words[start:end]), *read(lstm.leftward, words[start:end].flip(0))]
         for start, end in zip(forest.starts, forest.ends, strict=True)
     ]
-    assert_close(lstm(words, forest.starts, forest.ends), expected)
+    assert_close(lstm.read_spans(words, forest.spans).h, expected)
 
 
 def test_the_hybrid_leaves_are_lius_equation_9():
@@ -307,7 +307,7 @@ def test_the_hybrid_leaves_are_lius_equation_9():
 
 
 def test_adagrad_minimises_dongs_equation_11_by_group_and_leaves_unused_rows():
-    table, layer = Table(width=2), torch.nn.Linear(2, 1, bias=False)
+    table, layer = LookupTable(width=2), torch.nn.Linear(2, 1, bias=False)
     table.fill(["used", "unused"], torch.randn(2, 2))
     parameters = {"encoder.table.rows": table.rows, "classifier.weight": layer.weight}
     optimizer = AdaGrad(0.1, {"tables": 0.3, "classifier": 0.02}, table_scale=0.5, initial_sum=0.1)

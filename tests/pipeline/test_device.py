@@ -1,4 +1,7 @@
-"""Each test that takes `gpu` runs on a simulated device, and on CUDA where there is one."""
+"""Each test that takes `gpu` runs on a simulated device, and on CUDA where there is one.
+
+PyTorch's settings are left at their defaults, under which cuDNN's LSTM uses TF32.
+"""
 
 import runpy
 import subprocess
@@ -31,13 +34,18 @@ needs_cuda = pytest.mark.skipif(not torch.cuda.is_available(), reason="There is 
 def gpu(request, monkeypatch):
     """The device that the setting "cuda" leads to."""
     if request.param == "cuda":
-        with torch.backends.cudnn.flags(enabled=True, allow_tf32=False):
-            yield torch.device("cuda", 0)
+        yield torch.device("cuda", 0)
     else:
         with simulated_gpu.simulate():
             for module in settings, state:
                 monkeypatch.setattr(module, "find_device", lambda name: simulated_gpu.DEVICE)
             yield simulated_gpu.DEVICE
+
+
+@pytest.fixture
+def tolerance(gpu):
+    """Of a score. TF32 has ten bits."""
+    return 1e-2 if gpu.type == "cuda" else 1e-4
 
 
 @pytest.fixture(scope="module")
@@ -67,16 +75,16 @@ def test_the_simulated_device_is_as_strict_as_a_gpu():
             there.numpy()
 
 
-def test_the_bundled_model_scores_alike_on_a_gpu(gpu, nlp):
+def test_the_bundled_model_scores_alike_on_a_gpu(gpu, tolerance, nlp):
     other = make_nlp(device="cuda", store_vectors=True)
     assert devices_of(other) == {gpu}
     doc = other(TEXT)
-    assert table(doc) == table(nlp(TEXT))
-    assert doc[1:3]._.sentiment == pytest.approx(nlp(TEXT)[1:3]._.sentiment, abs=1e-4)
+    assert table(doc, tolerance) == table(nlp(TEXT), tolerance)
+    assert doc[1:3]._.sentiment == pytest.approx(nlp(TEXT)[1:3]._.sentiment, abs=tolerance)
 
 
 @pytest.mark.parametrize("kind", ["BiLSTM", "StaticVectors", "Tok2Vec", "Transformer"])
-def test_a_model_trained_on_a_gpu_loads_on_a_cpu(gpu, kind, tmp_path, monkeypatch):
+def test_a_model_trained_on_a_gpu_loads_on_a_cpu(gpu, tolerance, kind, tmp_path, monkeypatch):
     options = {"tok2vec": CNN} if kind == "Tok2Vec" else {"depth": 1}
     if kind == "Transformer":
         options = {"name": save_transformer("bert", tmp_path / "bert")}
@@ -89,7 +97,7 @@ def test_a_model_trained_on_a_gpu_loads_on_a_cpu(gpu, kind, tmp_path, monkeypatc
     assert all(0 < nlp.update(examples, sgd=optimizer)["adacomp"] < 99 for _ in range(2))
     assert table(nlp(TEXT)) != untrained and devices_of(nlp) == {gpu}
     with nlp.use_params(optimizer.averages):
-        expected = table(nlp(TEXT))
+        expected = table(nlp(TEXT), tolerance)
         nlp.to_disk(tmp_path / "model")
     assert devices_of(spacy.load(tmp_path / "model")) == {gpu}
 
@@ -98,16 +106,16 @@ def test_a_model_trained_on_a_gpu_loads_on_a_cpu(gpu, kind, tmp_path, monkeypatc
     with pytest.warns(UserWarning, match="'cuda' is not available.*run on cpu instead"):
         loaded = spacy.load(tmp_path / "model")
     assert devices_of(loaded) == {torch.device("cpu")}
-    assert table(loaded(TEXT)) == expected
+    assert table(loaded(TEXT), tolerance) == expected
 
 
-def test_the_default_device_is_thincs(gpu, nlp, monkeypatch):
+def test_the_default_device_is_thincs(gpu, tolerance, nlp, monkeypatch):
     """This is how `spacy.require_gpu()` and `--gpu-id` reach the component."""
-    expected = table(nlp(TEXT))
+    expected = table(nlp(TEXT), tolerance)
     monkeypatch.setattr(thinc.shims.pytorch, "get_torch_default_device", lambda: gpu)
     monkeypatch.setattr(state, "find_device", devices.find_device)
     other = make_nlp()
-    assert devices_of(other) == {gpu} and table(other(TEXT)) == expected
+    assert devices_of(other) == {gpu} and table(other(TEXT), tolerance) == expected
     assert devices_of(make_nlp(device="cpu")) == {torch.device("cpu")}
 
 
@@ -166,6 +174,22 @@ def test_mixed_precision_rounds_the_loss_and_keeps_full_weights(device):
     assert all(p.dtype == torch.float32 and p.isfinite().all() for p in parameters)
 
 
+@pytest.mark.parametrize("device", ["cpu", pytest.param("cuda", marks=needs_cuda)])
+def test_mixed_precision_leaves_the_lstms_in_float32(device):
+    """cuDNN would run them in float16, whatever type was asked for."""
+    nlp, seen = make_nlp(device=device, mixed_precision=True), {}
+    network = nlp.get_pipe("adacomp").ready().shim.network
+
+    def watch(layer, inputs, output):
+        seen[type(layer).__name__] = inputs[0].dtype, output[0].dtype
+
+    for layer in network.encoder.rightward[0], network.classifier:
+        layer.register_forward_hook(watch)
+    nlp.update(examples_of(nlp)[:2])
+    assert seen["LSTM"] == (torch.float32, torch.float32)
+    assert seen["Classifier"][1] == torch.bfloat16
+
+
 def test_a_callers_autocast_changes_no_score(nlp):
     text = "The soup was cold, and Mum hit the roof."
     with torch.autocast("cpu", torch.bfloat16):
@@ -183,7 +207,8 @@ def test_a_sweep_sends_its_schedule_once_and_never_waits(benchmark, monkeypatch)
     monkeypatch.setattr(switch, "sweep", logged)
     logs = []
     for size in 2, 24:
-        network, (batch, _), sweeps = benchmark["make_network"](), benchmark["make_task"](size), []
+        network, sweeps = benchmark["make_network"](), []
+        batch = benchmark["make_task"](size).batch
         with simulated_gpu.simulate() as log:
             network.to(simulated_gpu.DEVICE)
             log.clear()
@@ -199,9 +224,9 @@ def test_a_sweep_sends_its_schedule_once_and_never_waits(benchmark, monkeypatch)
     assert height != other_height and few == many
 
 
-def test_values_and_gradients_on_a_gpu_equal_the_cpus(gpu, benchmark):
-    checks = list(benchmark["check"](benchmark["make_network"](), gpu, ["float32"]))
-    assert len(checks) == 2 and all(error < 1e-3 for _, _, error, _ in checks)
+def test_values_and_gradients_on_a_gpu_equal_the_cpus(gpu, benchmark, capsys):
+    assert benchmark["report_checks"](benchmark["make_network"](), gpu, ["float32"])
+    assert capsys.readouterr().out.count(" ok ") == 2
 
 
 def test_the_benchmark_runs_without_spacy():

@@ -10,7 +10,7 @@ from spacy.training import Example
 from spacy.vocab import Vocab
 
 from spacy_adacomp import to_dict
-from spacy_adacomp.results import doc_scores as view
+from spacy_adacomp.results import doc_scores
 from spacy_adacomp.sentiment_scale import choose_label
 from spacy_adacomp.training.corpus.samples import Sample
 
@@ -82,7 +82,7 @@ def test_stored_spans_need_no_model(monkeypatch):
     doc.ents, doc.spans["mine"] = [Span(doc, start, start + 3, "THING")], spans[1:3]
     nlp(doc)
     nlp.get_pipe("adacomp").score_spans(spans[3:])
-    monkeypatch.setattr(view, "COMPOSERS", {})
+    monkeypatch.setattr(doc_scores, "COMPOSERS", {})
     assert [span._.sentiment for span in spans] == pytest.approx(expected, abs=1e-4)
     with pytest.raises(ValueError, match=r"is not loaded.*score_spans"):
         _ = doc[1:10]._.sentiment
@@ -271,7 +271,7 @@ def test_reading_scores_does_not_keep_a_doc_alive(nlp):
     doc = nlp(TEXT)
     assert off_tree(doc)._.sentiment is not None
     gc.collect()
-    before = len(view._CACHE)
+    before = len(doc_scores._CACHE)
     del doc
     gc.collect()
-    assert len(view._CACHE) == before - 1
+    assert len(doc_scores._CACHE) == before - 1

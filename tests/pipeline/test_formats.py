@@ -12,11 +12,10 @@ from fixtures.write import describe
 from spacy.tokens import DocBin
 from spacy.vocab import Vocab
 
-from spacy_adacomp.models import weights
 from spacy_adacomp.heads.gold import gold_labels
+from spacy_adacomp.models import weights
 from spacy_adacomp.pipeline.state import IDIOMS_FILE, WEIGHTS_FILE
-from spacy_adacomp.results import doc_scores as view
-from spacy_adacomp.results import record
+from spacy_adacomp.results import doc_scores, record
 from spacy_adacomp.training.corpus.user_corpus import read_docs, read_labels
 
 FIXTURES = Path(__file__).parent.parent / "fixtures"
@@ -39,7 +38,7 @@ def test_a_saved_pipeline_opens(folder):
 
 @each_format
 def test_annotated_docs_open_without_a_model(folder, monkeypatch):
-    monkeypatch.setattr(view, "COMPOSERS", {})
+    monkeypatch.setattr(doc_scores, "COMPOSERS", {})
     docs = DocBin().from_disk(folder / "docs.spacy").get_docs(Vocab())
     assert [describe(doc) for doc in docs] == expected(folder)
 

@@ -101,6 +101,12 @@ def test_a_saved_pipeline_serves_its_docs_whatever_its_dropout_was(load_only, tm
     assert span_scores(doc) == expected
 
 
+def test_the_name_of_a_setup_never_changes():
+    """Stored Docs hold it, and their spans are scored only by a component that has the same."""
+    (fields,) = spacy.load(FIXTURE / "pipeline")("Fine.").user_data.values()
+    assert fields["setup"] == "PIN"
+
+
 def test_the_releases_docs_are_scored_by_its_pipeline(load_only):
     nlp = spacy.load(FIXTURE / "pipeline")
     load_only(nlp)

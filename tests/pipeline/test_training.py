@@ -73,6 +73,34 @@ def test_an_unknown_label_is_named():
         nlp.update(examples_of(nlp, [Sample("Fine.").label("superb")]))
 
 
+def test_added_labels_are_those_of_the_next_initialize():
+    nlp = make_nlp()
+    pipe = nlp.get_pipe("adacomp")
+    assert [pipe.add_label(label) for label in ("mixed", "mixed", "neutral")] == [1, 0, 0]
+    assert pipe.labels == (*LABEL_VALUES, "mixed")
+    for bad in "", "up|down", 1:
+        with pytest.raises(ValueError, match="A label must be a string"):
+            pipe.add_label(bad)
+    examples = examples_of(nlp, [Sample("Fine.").label("up")])
+    with pytest.raises(ValueError, match="added label 'mixed' is not among"):
+        pipe.initialize(lambda: examples, labels=["up", "down"])
+    pipe.initialize(lambda: examples)
+    assert pipe.labels == tuple(nlp("Fine.")._.sentiment_probs) == ("mixed", "neutral", "up")
+
+
+def test_get_loss_gives_the_loss_of_an_update_and_changes_nothing(fresh):
+    nlp, examples = fresh
+    nlp.initialize(lambda: examples)
+    pipe, before = nlp.get_pipe("adacomp"), weights(nlp)
+    scores = pipe.predict([example.predicted for example in examples])
+    fix_random_seed(0)
+    loss, tensor = pipe.get_loss(examples, scores)
+    assert weights(nlp) == before
+    assert all(parameter.grad is None for parameter in pipe.state.shim.network.parameters())
+    fix_random_seed(0)
+    assert 0 < loss == tensor.item() == pipe.update(examples)["adacomp"]
+
+
 def test_another_architecture_must_be_trained():
     nlp = make_nlp(model={"bracketer": {"hidden_width": 8}})
     with pytest.raises(ValueError, match="not trained"):

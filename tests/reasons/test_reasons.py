@@ -16,7 +16,7 @@ from spacy.vocab import Vocab
 from scripts.datasets.idiom_sets import sentence_key
 from scripts.datasets.sentence_sets import read_table
 from spacy_adacomp.reasons import clauses
-from spacy_adacomp.results import doc_scores as view
+from spacy_adacomp.results import doc_scores
 from spacy_adacomp.results.record import Find, Origin, Record, checksum, encode, record_key
 
 MIXED = "The screen is gorgeous but the battery dies by noon."
@@ -225,7 +225,7 @@ def test_whatever_is_returned_is_scored_without_a_model(nlp, words, data):
     with doc.retokenize() as retokenizer:
         retokenizer.merge(doc[start : start + data.draw(st.integers(1, 3))])
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(view, "COMPOSERS", {})
+        patch.setattr(doc_scores, "COMPOSERS", {})
         for span in filter(None, [*reasons(doc), doc[start:]._.opinion]):
             assert -1 <= span._.sentiment <= 1
     tokens = [token.i for span in doc._.key_phrases for token in span]

@@ -1,30 +1,28 @@
-import random
+import shutil
 from collections import defaultdict
 
 import numpy as np
 import pytest
-import safetensors.torch
 import spacy
 import torch
 from conftest import ROOT, make_nlp
-from spacy.training import Example
 from spacy.training.initialize import init_nlp
-from tiny_encoders import config_of, save_transformer, started
+from tiny_encoders import TEXTS, config_of, save_transformer, started
 
 from scripts.datasets.convert import build_corpus, write_corpus
 from scripts.datasets.sentence_sets import read_written
-from scripts.distil.augmenting import find_neighbours, join_clauses, splice, swap_words
-from scripts.distil.texts import gather, read_shares
+from scripts.distil import shards
+from scripts.distil.teaching import Teacher
+from scripts.distil.texts import gather, join_clauses, read_shares
 from scripts.measure.statistics import calibration_error
-from spacy_adacomp.idioms.inventory import Inventory
+from spacy_adacomp.heads.gold import SENTIMENT_KEY, USES_KEY
+from spacy_adacomp.heads.texts import SENTENCES
 from spacy_adacomp.io.pipelines import load_pipeline
-from spacy_adacomp.nn.word_table import WordTable
-from spacy_adacomp.pipeline.aligner import Task, align
-from spacy_adacomp.training.corpus import shards
-from spacy_adacomp.training.corpus.lessons import teach
-from spacy_adacomp.training.corpus.respelling import read_groups, respell, swap_people
+from spacy_adacomp.text.doc_words import DocWords
 from spacy_adacomp.training.corpus.samples import LABEL_VALUES, Labelled, Sample, Use
+from spacy_adacomp.training.corpus.teacher_labels import read_shards, short_phrases
 from spacy_adacomp.training.loop import resumable
+from spacy_adacomp.training.readers.taught_corpus import TaughtCorpus
 
 SMOKE = ROOT / "corpus" / "smoke"
 PEOPLE = ROOT / "corpus" / "written" / "people.txt"
@@ -33,59 +31,76 @@ IDIOM = TEXT.index("hit"), TEXT.index(" when")
 
 
 @pytest.fixture(scope="module")
-def teacher():
-    return load_pipeline(None)
+def teacher(nlp):
+    return Teacher(nlp, nlp.get_pipe("adacomp"))
 
 
 @pytest.fixture(scope="module")
-def corpus():
-    return build_corpus(SMOKE, SMOKE / "own", "random", read_written(SMOKE / "written"))
+def corpus(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("corpus")
+    written = {"written": {"train": read_written(SMOKE / "written")}}
+    write_corpus(*build_corpus(SMOKE, SMOKE / "own", "random", written), folder)
+    return folder
 
 
-def weights_by_span(sample):
-    weights = defaultdict(dict)
-    for start, end, label, weight in sample.labels:
-        own = weights[sample.text[start:end]]
-        own[label] = own.get(label, 0) + weight
+@pytest.fixture(scope="module")
+def roberta(tmp_path_factory):
+    return save_transformer("roberta", tmp_path_factory.mktemp("roberta"))
+
+
+def untrained_teacher(roberta, parser=None, **settings):
+    nlp = make_nlp(**config_of("Transformer", name=roberta), **settings)
+    started(nlp)
+    return Teacher(nlp, nlp.get_pipe("adacomp"), parser)
+
+
+def arrays_of(teacher, labelled, gold_share=0.5, known=None):
+    doc_words = DocWords(teacher.nlp.make_doc(labelled.text))
+    return labelled.to_arrays(teacher.pipe.state, doc_words, gold_share, known or {})
+
+
+def weights_by_span(arrays):
+    """For each phrase's words, the weight that training gives each label."""
+    weights, gold = defaultdict(dict), arrays.tables[SENTIMENT_KEY]
+    for (start, end), (weight, _, *targets) in zip(gold.bounds, gold.values.tolist(), strict=True):
+        by_label = weights[" ".join(arrays.words[start:end])]
+        for label, target in zip(LABEL_VALUES, targets, strict=True):
+            if target:
+                by_label[label] = by_label.get(label, 0) + weight * target
     return weights
 
 
-def test_a_lesson_has_the_teachers_trees_probabilities_and_verdicts(teacher):
-    doc = teacher[0](TEXT)
-    (lesson,) = teach(*teacher, [Sample(TEXT), Sample(" ")])
-    sample = lesson.to_sample(0.5)
-    assert len(sample.brackets) == len(doc) + len(doc._.phrase_nodes)
-    weights = weights_by_span(sample)
+def test_a_text_gets_the_teachers_trees_probabilities_and_verdicts(teacher):
+    doc = teacher.nlp(TEXT)
+    (labelled,) = teacher.label([Sample(TEXT), Sample(" ")])
+    assert len(labelled.bounds) == len(doc) + len(doc._.phrase_nodes)
+    arrays = arrays_of(teacher, labelled)
+    weights = weights_by_span(arrays)
     for phrase in doc._.phrase_nodes:
-        found = {label: weights[phrase.text].get(label, 0) for label in LABEL_VALUES}
+        words = " ".join(token.text for token in phrase)
+        found = {label: weights[words].get(label, 0) for label in LABEL_VALUES}
         assert found == pytest.approx(phrase._.sentiment_probs, abs=0.05)
-    ((idiom,), (use,)) = doc._.idioms, sample.uses
+    ((idiom,), (use,)) = doc._.idioms, labelled.uses
     assert use == (*IDIOM, "figurative", idiom.id_, pytest.approx(idiom._.idiomaticity))
-
-    nlp, pipe = teacher
-    classes = {label: number for number, label in enumerate(LABEL_VALUES)}
-    task = Task(classes, None, pipe.state.idioms.inventory, pipe.settings, True, False)
-    example = Example(nlp.make_doc(TEXT), sample.to_doc(nlp))
-    aligned = align([example], task)
-    assert len(aligned.plans) == 2
-    assert list(aligned.targets.uses.values()) == [use.idiomaticity]
+    assert len(arrays.tables[SENTENCES]) == 2
+    assert arrays.tables[USES_KEY].bounds.tolist() == [[idiom.start, idiom.end]]
+    assert arrays.tables[USES_KEY].values.tolist() == [[pytest.approx(use.idiomaticity), 1]]
 
 
 def test_gold_keeps_its_share_and_its_tree(teacher):
     text = "not very good"
     brackets = [(0, 13, ""), (0, 8, ""), (0, 3, ""), (4, 8, ""), (9, 13, "")]
-    (lesson,) = teach(*teacher, [Sample(text, brackets=brackets).label("very positive")])
-    sample = lesson.to_sample(0.75)
-    assert sorted(sample.brackets) == sorted(brackets)
-    root = weights_by_span(sample)[text]
+    (labelled,) = teacher.label([Sample(text, brackets=brackets).label("very positive")])
+    assert sorted(labelled.to_sample().brackets) == sorted(brackets)
+    root = weights_by_span(arrays_of(teacher, labelled, 0.75))[text]
     assert root["very positive"] == pytest.approx(0.75, abs=0.03)
     assert sum(root.values()) == pytest.approx(1, abs=0.01)
 
 
 def test_a_known_phrase_has_its_label_unless_it_holds_an_idiom(teacher):
-    (lesson,) = teach(*teacher, [Sample(TEXT)])
+    (labelled,) = teacher.label([Sample(TEXT)])
     known = dict.fromkeys(["wonderful", "hit the roof"], "very negative")
-    plain, found = (weights_by_span(lesson.to_sample(0.5, each)) for each in (None, known))
+    plain, found = (weights_by_span(arrays_of(teacher, labelled, known=k)) for k in (None, known))
     assert "very negative" not in plain["wonderful"]
     assert found == plain | {"wonderful": {"very negative": 1}}
 
@@ -93,39 +108,38 @@ def test_a_known_phrase_has_its_label_unless_it_holds_an_idiom(teacher):
 def test_the_treebanks_short_phrases_reach_the_other_sets(teacher, tmp_path):
     labels = [Labelled(0, 8, "very negative"), Labelled(0, 22, "very negative")]
     sets = {"trees": [Sample("The soup was wonderful", labels)], "other": [Sample(TEXT)]}
-    for name, samples in sets.items():
-        shards.write_lessons(*teacher, samples, tmp_path / name, tmp_path)
-    (example,) = shards.TaughtCorpus(tmp_path, {"other": 1}, treebank="trees")(teacher[0])
-    spans = example.reference.spans["gold_sentiment"]
-    assert {span.label_ for span in spans if span.text == "The soup"} == {"very negative"}
-    trees = shards.read_lessons(tmp_path / "trees")
-    assert shards.short_phrases(trees) == {"The soup": "very negative"}
+    shards.write_taught(teacher, sets, dict.fromkeys(sets, 1), tmp_path / "taught")
+    reader = TaughtCorpus(tmp_path / "taught", {"other": 1}, treebank="trees")
+    prepared = reader.prepare(teacher.nlp, teacher.pipe.state)
+    assert weights_by_span(prepared.draw(prepared(teacher.nlp)))["The soup"] == {"very negative": 1}
+    assert short_phrases(read_shards(tmp_path / "taught/trees")) == {"The soup": "very negative"}
 
 
 def test_no_label_comes_from_above_an_idiom_that_the_teacher_misread(teacher):
     gold = Use(*IDIOM, "literal", "hit the roof")
-    (lesson,) = teach(*teacher, [Sample(TEXT, uses=[gold])])
-    sample = lesson.to_sample(0.5)
-    assert sample.uses == [gold]
-    assert "wonderful" in weights_by_span(sample)
-    assert not any("roof" in text for text in weights_by_span(sample))
+    (labelled,) = teacher.label([Sample(TEXT, uses=[gold])])
+    assert labelled.uses == [gold]
+    weights = weights_by_span(arrays_of(teacher, labelled))
+    assert "wonderful" in weights and not any("roof" in text for text in weights)
 
 
 def test_no_large_phrase_is_taught_where_the_teacher_misread_the_sentence(teacher):
-    text = "The soup was truly wonderful."
+    text = "The soup was truly wonderful"
     samples = [Sample(text).label(label) for label in ("positive|very positive", "very negative")]
-    read, misread = (weights_by_span(lesson.to_sample(0.5)) for lesson in teach(*teacher, samples))
+    read, misread = (weights_by_span(arrays_of(teacher, each)) for each in teacher.label(samples))
     assert misread.pop(text) == {"very negative": 1}
     assert misread.keys() == {phrase for phrase in read if 2 * len(phrase) <= len(text)}
 
 
-def test_texts_outside_the_teachers_share_keep_their_gold_alone(teacher):
+def test_texts_outside_the_teachers_share_keep_their_gold_alone(teacher, tmp_path):
     gold = Sample(TEXT, uses=[Use(*IDIOM, "figurative", "hit the roof")]).label("negative")
     gold.brackets = [(0, 8, "")]
-    samples = [gold, Sample("Two."), Sample("Three."), Sample("Four.")]
-    kept, *taught = teach(*teacher, samples, share=0.5)
-    assert kept.to_sample(0.5) == gold
-    assert [lesson.text for lesson in taught if lesson.nodes] == ["Two.", "Four."]
+    sets = {"set": [Sample("One."), Sample("Two."), gold, Sample("Four.")]}
+    shards.write_taught(teacher, sets, {"set": 0.5}, tmp_path / "taught")
+    labelled = read_shards(tmp_path / "taught/set")
+    assert labelled[2].to_sample() == gold
+    assert [each.text for each in labelled if any(each.probs)] == ["One.", "Two."]
+    assert shards.count_taught_words(tmp_path / "taught/set") == 4
 
 
 def test_shares_are_checked():
@@ -138,23 +152,11 @@ def test_shares_are_checked():
 def test_no_bracket_crosses_a_gold_idiom_that_the_teacher_missed(teacher):
     start, end = TEXT.index("roof when"), TEXT.index(" saw")
     plain, taught = (
-        teach(*teacher, [Sample(TEXT, uses=uses)])[0].to_sample(0.5).brackets
+        teacher.label([Sample(TEXT, uses=uses)])[0].to_sample().brackets
         for uses in ([], [Use(start, end, "figurative", "roof when she")])
     )
     crossing = {(a, b, "") for a, b, _ in plain if a < start < b < end or start < a < end < b}
     assert crossing and set(taught) == set(plain) - crossing
-
-
-def test_a_stand_in_has_the_mean_of_a_soft_label(teacher, monkeypatch):
-    monkeypatch.setattr("spacy_adacomp.pipeline.aligner._STAND_IN_RATE", 1)
-    nlp, pipe = teacher
-    labels = [Labelled(0, 8, "neutral", 0.97), Labelled(0, 8, "very positive", 0.03)]
-    example = Example(nlp.make_doc(TEXT), Sample(TEXT, labels).to_doc(nlp))
-    classes = {label: number for number, label in enumerate(LABEL_VALUES)}
-    task = Task(classes, pipe.state.values, Inventory([]), pipe.settings, True, True)
-    for _ in range(20):
-        (stand_in,) = align([example], task).plans[0].sentence.candidates
-        assert stand_in.valence == pytest.approx(0.03, abs=0.15)
 
 
 def test_a_teacher_with_other_labels_is_refused():
@@ -162,98 +164,81 @@ def test_a_teacher_with_other_labels_is_refused():
     pipe = nlp.get_pipe("adacomp")
     pipe.ready().relabel(["bad", "good"], None, [-1, 1])
     with pytest.raises(ValueError, match="A teacher needs the labels"):
-        teach(nlp, pipe, [Sample(TEXT)])
+        Teacher(nlp, pipe)
 
 
 @pytest.mark.parametrize("mixed", [False, True])
-def test_a_transformer_teaches_at_the_precision_that_it_trained_in(mixed, tmp_path):
-    config = config_of("Transformer", name=save_transformer("roberta", tmp_path))
-    nlp = spacy.blank("en")
-    pipe = nlp.add_pipe("adacomp", config=config | {"mixed_precision": mixed})
-    started(nlp)
-    types = []
-    layers = pipe.state.shim.network.encoder.pretrained.modules()
+def test_a_transformer_teaches_at_the_precision_that_it_trained_in(mixed, roberta):
+    teacher, types = untrained_teacher(roberta, mixed_precision=mixed), []
+    layers = teacher.pipe.state.shim.network.encoder.pretrained.modules()
     first = next(layer for layer in layers if isinstance(layer, torch.nn.Linear))
     first.register_forward_hook(lambda *call: types.append(call[-1].dtype))
-    teach(nlp, pipe, [Sample("Good soup.")])
-    nlp("Good soup.")
+    teacher.label([Sample("Good soup.")])
+    teacher.nlp("Good soup.")
     assert types == [torch.bfloat16 if mixed else torch.float32, torch.float32]
 
 
+@pytest.mark.parametrize("mixed", [False, True])
+def test_a_transformer_in_8_bits_gives_nearly_the_same_labels(mixed, roberta, teacher):
+    plain = untrained_teacher(roberta, teacher.pipe)
+    quantised = untrained_teacher(roberta, teacher.pipe, mixed_precision=mixed)
+    assert quantised.name == plain.name
+    quantised.quantise()
+    assert quantised.name != plain.name
+    exact, rounded = (each.label([Sample(TEXTS[0])])[0].probs for each in (plain, quantised))
+    assert exact != rounded
+    assert np.frombuffer(rounded, "<f2") == pytest.approx(np.frombuffer(exact, "<f2"), abs=0.03)
+
+
+def test_another_component_can_give_the_trees_and_verdicts(roberta, teacher):
+    alone, helped = untrained_teacher(roberta), untrained_teacher(roberta, teacher.pipe)
+    bundled, unaided, mixed = (each.label([Sample(TEXT)])[0] for each in (teacher, alone, helped))
+    assert (mixed.nodes, mixed.uses) == (bundled.nodes, bundled.uses)
+    assert mixed.nodes != unaided.nodes and helped.name != alone.name
+    weights = [weights_by_span(arrays_of(teacher, each)) for each in (mixed, unaided, bundled)]
+    assert weights[0]["wonderful"] == weights[1]["wonderful"] != weights[2]["wonderful"]
+    assert not any("roof" in text for text in weights[0])  # it does not know that idiom
+
+
 def test_teaching_resumes_and_drops_what_is_stale(teacher, tmp_path, monkeypatch):
-    taught = []
-    monkeypatch.setattr(shards, "_SHARD", 1)
-    monkeypatch.setattr(shards, "teach", lambda *args: taught.extend(args[2]) or teach(*args))
+    taught, label, folder = [], teacher.label, tmp_path / "taught/set"
+    monkeypatch.setattr(shards, "_SHARD_TEXTS", 1)
+    monkeypatch.setattr(teacher, "label", lambda samples: taught.extend(samples) or label(samples))
     for texts in ["One.", "Two."], ["One.", "Three."]:
-        shards.write_lessons(*teacher, list(map(Sample, texts)), tmp_path / "set", tmp_path)
+        shards.write_taught(teacher, {"set": list(map(Sample, texts))}, {"set": 1}, folder.parent)
     assert [sample.text for sample in taught] == ["One.", "Two.", "Three."]
-    assert {lesson.text for lesson in shards.read_lessons(tmp_path / "set")} == {"One.", "Three."}
-    damaged = next((tmp_path / "set").glob("*.msgpack"))
+    assert [labelled.text for labelled in read_shards(folder)] == ["One.", "Three."]
+    damaged, _ = folder.glob("*.msgpack")
     damaged.write_bytes(damaged.read_bytes()[:-9])
     with pytest.raises(ValueError, match="truncated or corrupt"):
-        shards.read_lessons(tmp_path / "set")
+        read_shards(folder)
     damaged.unlink()
     with pytest.raises(ValueError, match=f"lack {damaged.name}"):
-        shards.read_lessons(tmp_path / "set")
-    with pytest.raises(ValueError, match="no lessons"):
-        shards.read_lessons(tmp_path / "other")
-
-
-def test_respelling_moves_every_span_with_its_words(teacher):
-    nlp = teacher[0]
-    sample = teach(*teacher, [Sample(TEXT)])[0].to_sample(0.5)
-
-    def in_tokens(sample):
-        doc = sample.to_doc(nlp)
-        return {key: [(s.start, s.end, s.label_) for s in doc.spans[key]] for key in doc.spans}
-
-    random.seed(0)
-    changed = [respell(sample) for _ in range(60)]
-    assert len({each.text for each in changed}) > 15
-    for each in changed:
-        assert in_tokens(each) == in_tokens(sample)
-        assert each.text[slice(*each.uses[0][:2])] == "hit the roof"
-
-
-def test_people_are_swapped_alike_throughout_a_text():
-    random.seed(0)
-    sample = Sample("John told her that her French tutor knew John. She agreed.").label("neutral")
-    swapped = swap_people(sample, read_groups(PEOPLE))
-    name, _, _, _, _, nationality, *_ = swapped.text.split()
-    assert swapped.text == f"{name} told him that his {nationality} tutor knew {name}. He agreed."
-    assert name != "John" and nationality != "French"
-    assert swapped.labels == [(0, len(swapped.text), "neutral", 1)]
-
-
-def test_words_are_swapped_for_their_neighbours(tmp_path, monkeypatch):
-    monkeypatch.setattr("scripts.distil.augmenting._NEIGHBOURS", 1)
-    table = WordTable(width=3)
-    vectors = torch.tensor([[1, 0, 0], [1, 0.1, 0], [0, 0, 1], [0, 0.1, 1], [1, 0, 0]])
-    table.fit(["good", "great", "soup", "stew", "the"], vectors)
-    safetensors.torch.save_file(table.state_dict(), tmp_path / "table")
-    texts = ["Good soup, the zzz."] * 100
-    swapped = set(swap_words(texts, find_neighbours(texts, tmp_path / "table")))
-    assert swapped == {f"{words}, the zzz." for words in ("Great soup", "Good stew", "Great stew")}
-
-
-def test_texts_are_spliced_at_a_function_word_that_they_share():
-    texts = ["Dull plot but fine acting", "Lovely room but rude staff", "Nothing shared here"]
-    assert set(splice(texts * 20)) == {"Dull plot but rude staff", "Lovely room but fine acting"}
+        read_shards(folder)
+    with pytest.raises(ValueError, match="no labelled texts"):
+        read_shards(tmp_path / "other")
 
 
 def test_short_sentences_are_joined():
-    (text,) = join_clauses(["The soup was cold.", "I liked it!", "No.", "Was it any good?"])
+    (text,) = join_clauses(["The soup was cold.", "I liked it!", "No.", "Was it any good?"], 4)
     assert "he soup was cold" in text and "I liked it" in text and text.count(".") == 1
 
 
-def test_the_teacher_sees_nothing_that_is_held_out(corpus):
-    plot, other, *_ = (sample.text for sample in gather(corpus[0], SMOKE, None, [])["plots"])
-    written = corpus[0]["written"]["train"][0].text
-    planted = corpus[0] | {"planted": {"dev": [Sample(f"Well, {other}")]}}
-    sets = gather(planted, SMOKE, None, [plot, written])
-    texts = {sample.text for samples in sets.values() for sample in samples}
-    assert sets["plots"] and sets["written"] and not texts & {plot, other, written}
+def test_the_teacher_sees_nothing_that_is_held_out(corpus, tmp_path):
+    texts = shutil.copytree(corpus / "texts", tmp_path / "texts")
+    first, second, *_ = (sample.text for sample in gather(texts, None, [], 99)["joined"])
+    shards.write_samples([Sample(f"Well, {second}")], texts / "dev" / "planted")
+    sets = gather(texts, None, [first], 99)
+    seen = {sample.text for samples in sets.values() for sample in samples}
+    assert sets["joined"] and not seen & {first, second}
     assert not {"idioment", "editorials"} & sets.keys()
+
+
+def test_no_written_text_that_is_held_out_is_for_training():
+    first, *others = samples = read_written(SMOKE / "written")
+    more = {"written": {"train": samples}}
+    corpus, _ = build_corpus(SMOKE, SMOKE / "own", "random", more, [first.text])
+    assert others and corpus["written"]["train"] == others
 
 
 def test_a_cropped_use_keeps_its_idiom(monkeypatch):
@@ -279,35 +264,51 @@ def test_calibration_error():
     assert calibration_error([1.0, 1.0, 0.25, 0.25], [True, False, True, False]) == 0.375
 
 
-def train(config, output, steps, workers=0, **overrides):
+def train(name, corpus, output, steps, repeats=None, **overrides):
+    """By default, on those of the config's sets that the smoke corpus has."""
     overrides |= {"training.max_steps": steps, "training.batcher.size": 200}
-    overrides |= {"training.optimizer.learn_rate.warmup_steps": 2}
-    nlp = init_nlp(spacy.util.load_config(ROOT / "configs" / config, overrides=overrides))
-    resumable.train(nlp, output, workers)
+    overrides |= {"training.optimizer.learn_rate.warmup_steps": 2, "paths.corpus": str(corpus)}
+    config = spacy.util.load_config(ROOT / "configs" / name, overrides=overrides)
+    reader = config["corpora"]["train"]
+    present = {folder.name for folder in (corpus / "texts/train").iterdir()}
+    reader["repeats"] = repeats or {k: n for k, n in reader["repeats"].items() if k in present}
+    resumable.train(init_nlp(config), output)
     return load_pipeline(str(output / "model-last"))
 
 
-def test_the_accurate_config_trains_and_the_small_ones_learn_from_a_teacher(
-    corpus, teacher, tmp_path
-):
-    write_corpus(*corpus, tmp_path / "corpus")
-    paths = {"paths.corpus": str(tmp_path / "corpus")}
-    transformer = {"paths.transformer": save_transformer("roberta", tmp_path / "roberta", 7)}
-    accurate = train("accurate.cfg", tmp_path / "accurate", 2, **paths, **transformer)
-    assert len(teach(*accurate, [Sample(TEXT)])) == 1
+@pytest.fixture(scope="module")
+def student_paths(teacher, corpus, tmp_path_factory):
+    """Of the smoke corpus as the bundled model labels it, and of texts that have no gold."""
+    folder = tmp_path_factory.mktemp("student") / "taught"
+    sets = gather(corpus / "texts", None, [], 0) | {"plain": list(map(Sample, TEXTS))}
+    shards.write_taught(teacher, sets, dict.fromkeys(sets, 1), folder)
+    return {"paths.lessons": str(folder), "paths.people": str(PEOPLE)}
 
-    sets = gather(corpus[0], SMOKE, None, [])
-    for name, samples in sets.items():
-        shards.write_lessons(*teacher, samples, tmp_path / "lessons" / name, tmp_path)
-    paths |= {"paths.lessons": str(tmp_path / "lessons"), "paths.people": str(PEOPLE)}
-    paths |= {"paths.word_table": None, "corpora.train.repeats.plots": 8}
-    student, _ = train("distilled.cfg", tmp_path / "student", 150, workers=2, **paths)
-    plots = [sample.text for sample in sets["plots"]]  # these have no labels of their own
-    scores = [[doc._.sentiment for doc in nlp.pipe(plots)] for nlp in (student, teacher[0])]
+
+@pytest.mark.parametrize("name", ["accurate.cfg", "teacher.cfg"])
+def test_a_transformers_config_trains_a_teacher(name, corpus, tmp_path):
+    paths = {"paths.transformer": save_transformer("roberta", tmp_path / "roberta", 8)}
+    paths["corpora.dev.repeats"] = {"sst": 1.0}
+    trained = Teacher(*train(name, corpus, tmp_path / "out", 1, **paths))
+    (labelled,) = trained.label([Sample(TEXT)])
+    assert any(labelled.probs)
+
+
+def test_the_student_learns_from_the_teachers_labels_alone(
+    teacher, corpus, student_paths, tmp_path
+):
+    widths = {"embedding_width": 32, "lstm_width": 16, "word_width": 64, "node_width": 32}
+    small = {f"vars.{name}": width for name, width in widths.items()} | {"paths.word_table": None}
+    small["components.adacomp.model.encoder.embedding.hash_rows"] = 2000
+    small["training.optimizer.learn_rate.initial_rate"] = 0.01
+    repeats = {"plain": 2.0}
+    student, _ = train("distilled.cfg", corpus, tmp_path, 100, repeats, **student_paths, **small)
+    scores = [[doc._.sentiment for doc in nlp.pipe(TEXTS)] for nlp in (student, teacher.nlp)]
     assert np.corrcoef(scores)[0, 1] > 0.7
 
-    del paths["paths.word_table"]
-    refined, pipe = train("refined.cfg", tmp_path / "refined", 2, **paths)
-    assert pipe.state.shim.fingerprint != teacher[1].state.shim.fingerprint
-    assert refined(TEXT)._.sentiment == pytest.approx(teacher[0](TEXT)._.sentiment, abs=0.3)
-    assert len(pipe.state.idioms.inventory) == len(teacher[1].state.idioms.inventory)
+
+def test_refining_goes_on_from_the_bundled_model(teacher, corpus, student_paths, tmp_path):
+    refined, pipe = train("refined.cfg", corpus, tmp_path, 2, **student_paths)
+    assert pipe.state.shim.fingerprint != teacher.pipe.state.shim.fingerprint
+    assert refined(TEXT)._.sentiment == pytest.approx(teacher.nlp(TEXT)._.sentiment, abs=0.3)
+    assert len(pipe.state.idioms.inventory) == len(teacher.pipe.state.idioms.inventory)

@@ -5,12 +5,10 @@ import os
 import signal
 import subprocess
 import sys
-import time
 from collections import Counter
 from itertools import count
 from pathlib import Path
 
-import psutil
 import pytest
 import spacy
 from conftest import ROOT
@@ -20,13 +18,15 @@ from spacy.util import load_config_from_str
 
 from scripts.datasets.idiom_sets import read_own_uses
 from scripts.datasets.treebanks import read_sst
+from scripts.distil.shards import write_samples
 from spacy_adacomp.cli.app import app
+from spacy_adacomp.heads.texts import TEXTS
 from spacy_adacomp.pipeline.learning import learn
-from spacy_adacomp.training.corpus.samples import Sample
 from spacy_adacomp.training.loop import model_folders, resumable
 from spacy_adacomp.training.loop.checkpoint import CHECKPOINT_FILE
 
 SMOKE = ROOT / "corpus" / "smoke"
+SAMPLES = read_sst(SMOKE / "sst/train.txt") + read_own_uses(SMOKE / "own")["train"][:2]
 #: A tiny network beside a Thinc model, with dropout, averages and two schedules.
 CONFIG = """
 [paths]
@@ -109,8 +109,7 @@ class Killed(BaseException):
 
 def write_corpus(folder, skip=0):
     nlp = spacy.blank("en")
-    samples = read_sst(SMOKE / "sst/train.txt") + read_own_uses(SMOKE / "own")["train"][:2]
-    docs = [sample.to_doc(nlp) for sample in samples[skip:]]
+    docs = [sample.to_doc(nlp) for sample in SAMPLES[skip:]]
     for doc in docs:
         doc.cats = {"long": float(len(doc) > 5), "short": float(len(doc) <= 5)}
     for name, part in ("train", docs), ("dev", docs[:4]):
@@ -121,13 +120,15 @@ def write_corpus(folder, skip=0):
 def start(tmp_path):
     write_corpus(tmp_path)
 
-    def start(*, optimizer=ADAMW, encoder=None, alone=False, **settings):
+    def start(*, optimizer=ADAMW, encoder=None, reader=None, alone=False, **settings):
         config = load_config_from_str(CONFIG.replace("OPTIMIZER", optimizer))
         config["paths"] = {name: str(tmp_path / f"{name}.spacy") for name in ("train", "dev")}
         config["training"] |= settings
         if alone:
             config["nlp"]["pipeline"].remove("textcat")
             del config["components"]["textcat"]
+        if reader:
+            config["corpora"] = {"train": reader}
         if encoder:
             config["components"]["adacomp"]["model"]["encoder"] = encoder
         return init_nlp(config)
@@ -334,37 +335,51 @@ def test_the_command_resumes_in_a_new_process_after_sigkill(tmp_path, capsys):
     assert contents(tmp_path / "broken") == contents(tmp_path / "unbroken")
 
 
-def watch_lessons(monkeypatch, kill_at=None):
-    """The sentences of each batch that is learned from."""
+def watch_batches(monkeypatch, kill_at=None):
+    """The texts of each batch that is drawn from prepared arrays."""
     seen = []
 
-    def watched(model, state, exercise, drop):
+    def watched(model, state, training, drop):
         if len(seen) == kill_at:
             raise Killed
-        seen.append([" ".join(sentence.words) for sentence in exercise.batch.sentences])
-        return learn(model, state, exercise, drop)
+        words, texts = training.batch.words, training.gold[TEXTS].bounds
+        seen.append([" ".join(words[start:end]) for start, end in texts])
+        return learn(model, state, training, drop)
 
     monkeypatch.setattr(resumable, "learn", watched)
     return seen
 
 
-def test_workers_share_each_epoch_and_the_model_learns(start, tmp_path, monkeypatch):
-    seen = watch_lessons(monkeypatch)
-    nlp = start(max_epochs=30, max_steps=0, eval_frequency=1000, alone=True)
+@pytest.fixture
+def prepared(tmp_path):
+    """The config of a reader that prepares arrays."""
+    write_samples(SAMPLES, tmp_path / "texts" / "all")
+    reader = {"@readers": "spacy_adacomp.TaughtCorpus.v1", "path": str(tmp_path / "texts")}
+    return reader | {"repeats": {"all": 1.0}, "cache": str(tmp_path / "arrays")}
+
+
+def test_each_epoch_has_every_prepared_text_and_the_model_learns(
+    start, prepared, tmp_path, monkeypatch
+):
+    seen = watch_batches(monkeypatch)
+    nlp = start(reader=prepared, max_epochs=30, max_steps=0, eval_frequency=1000, alone=True)
     examples = list(spacy.training.Corpus(tmp_path / "dev.spacy")(nlp))
     before = nlp.evaluate(examples)["phrase_acc"]
-    resumable.train(nlp, tmp_path / "out", workers=2)
-    counts = Counter(sentence for batch in seen for sentence in batch)
-    assert len(counts) == 12 and set(counts.values()) == {30}
+    resumable.train(nlp, tmp_path / "out")
+    counts = Counter(text for batch in seen for text in batch)
+    assert len(counts) == len(SAMPLES) and set(counts.values()) == {30}
     assert nlp.evaluate(examples)["phrase_acc"] > before + 0.3
     assert nlp.meta["performance"]["adacomp_loss"] > 0
 
 
 @pytest.mark.parametrize("max_epochs", [0, -1])
-def test_a_run_with_workers_resumes(start, tmp_path, monkeypatch, max_epochs):
+def test_a_run_on_prepared_arrays_resumes(start, prepared, tmp_path, monkeypatch, max_epochs):
+    """The first run makes the arrays, and the others read them from the cache."""
+    reader = prepared | {"respelling": 0.5, "punctuation": 0.5}
+
     def run(output, kill_at=None):
-        seen = watch_lessons(monkeypatch, kill_at)
-        resumable.train(start(max_epochs=max_epochs, alone=True), tmp_path / output, workers=2)
+        seen = watch_batches(monkeypatch, kill_at)
+        resumable.train(start(reader=reader, max_epochs=max_epochs, alone=True), tmp_path / output)
         return len(seen)
 
     assert run("unbroken") == 11
@@ -374,52 +389,7 @@ def test_a_run_with_workers_resumes(start, tmp_path, monkeypatch, max_epochs):
     assert contents(tmp_path / "broken") == contents(tmp_path / "unbroken")
 
 
-@pytest.mark.parametrize(
-    ("settings", "need"),
-    [
-        ({}, "all that is trained"),
-        ({"encoder": TOK2VEC, "alone": True}, "no tok2vec"),
-        ({"accumulate_gradient": 2, "alone": True}, "accumulate_gradient"),
-    ],
-)
-def test_workers_refuse_a_config_that_needs_the_docs(start, tmp_path, settings, need):
-    with pytest.raises(ValueError, match=f"--workers needs .*{need}"):
-        resumable.train(start(**settings), tmp_path / "out", workers=1)
-
-
-def test_a_workers_error_keeps_its_message(start, tmp_path):
-    nlp = start(alone=True)
-    doc = Sample("Fine.").label("splendid").to_doc(nlp)
-    DocBin(docs=[doc]).to_disk(tmp_path / "train.spacy")
-    with pytest.raises(ValueError, match=r"^The gold label 'splendid' is not"):
-        resumable.train(nlp, tmp_path / "out", workers=1)
-
-
-@pytest.mark.skipif(not hasattr(signal, "SIGKILL"), reason="needs SIGKILL")
-def test_the_workers_of_a_killed_run_exit(tmp_path):
-    write_corpus(tmp_path)
-    config = load_config_from_str(CONFIG.replace("OPTIMIZER", ADAMW))
-    config["nlp"]["pipeline"].remove("textcat")
-    del config["components"]["textcat"]
-    config["training"]["max_steps"] = 0
-    config["training"]["batcher"]["size"] = 1000  # so that waiting batches fill the pipe
-    config.to_disk(tmp_path / "tiny.cfg")
-    arguments = [tmp_path, tmp_path / "out", "--config", tmp_path / "tiny.cfg", "--workers", "2"]
-    command = [sys.executable, "-u", "-m", "spacy_adacomp", "train", *arguments]
-    with psutil.Popen(command, stdout=subprocess.PIPE) as run:
-        run.stdout.readline()  # the first step is done
-        workers = run.children()
-        run.kill()
-    deadline = time.monotonic() + 20
-    while (alive := list(filter(is_alive, workers))) and time.monotonic() < deadline:
-        time.sleep(0.1)
-    for worker in alive:
-        worker.kill()
-    assert len(workers) >= 2 and not alive
-
-
-def is_alive(process):
-    try:
-        return process.status() != psutil.STATUS_ZOMBIE
-    except psutil.NoSuchProcess:
-        return False
+@pytest.mark.parametrize("settings", [{"encoder": TOK2VEC}, {"accumulate_gradient": 2}])
+def test_a_config_that_needs_docs_gets_them_from_the_same_reader(run, prepared, settings):
+    nlp_updates = run("out", reader=prepared, alone=True, max_steps=2, **settings)
+    assert nlp_updates >= 3

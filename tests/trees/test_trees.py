@@ -1,4 +1,4 @@
-from itertools import combinations, product
+from itertools import product
 
 import numpy as np
 import pytest
@@ -72,12 +72,14 @@ def test_the_higher_rank_wins_a_crossing(rank, kept):
     assert ((1, 100) in tree) == kept
 
 
-def test_crossing_mask():
-    brackets = [(1, 4), (2, 4), (5, 6)]
-    mask = crossing_mask(as_rows(brackets), 7)
-    for start, end in combinations(range(8), 2):
-        crosses = any(a < start < b < end or start < a < end < b for a, b in brackets)
-        assert mask[start, end - 1] == crosses
+@given(st.lists(st.tuples(st.integers(0, 2), st.integers(0, 6), st.integers(0, 6)), max_size=8))
+def test_the_crossing_mask_agrees_with_brute_force(drawn):
+    brackets = [(sentence, *sorted(words)) for sentence, *words in drawn]
+    mask = crossing_mask(as_rows(brackets, 3), 3, 7)
+    for sentence, first, last in product(range(3), range(7), range(7)):
+        edges = [(a, b) for number, a, b in brackets if number == sentence]
+        crosses = any(a < first <= b < last or first < a <= last < b for a, b in edges)
+        assert mask[sentence, first, last] == crosses
 
 
 def test_reading_and_pruning():

@@ -19,7 +19,7 @@ from ..tensors import from_bytes, send, to_bytes
 Texts = Sequence[Sequence[str]]
 
 
-class Table(DataSized):
+class LookupTable(DataSized):
     """A vector for each of some strings, whatever their letter case.
 
     The gradient is sparse, so a step need touch only the rows that its batch used.
@@ -64,7 +64,7 @@ def _number(strings: Sequence[str]) -> dict[str, int]:
     return {text: number for number, text in enumerate(strings)}
 
 
-class PhraseMemory(Table, Memory):
+class PhraseMemory(LookupTable, Memory):
     """The retrieval model of Liu et al. (2017), equation 5: h_n = M[k].
 
     Args:
@@ -84,7 +84,9 @@ class PhraseMemory(Table, Memory):
             )
 
     def finish_start(self, source: Source, encoder: nn.Module, max_length: int) -> None:
-        table = next((module for module in encoder.modules() if isinstance(module, Table)), None)
+        table = next(
+            (module for module in encoder.modules() if isinstance(module, LookupTable)), None
+        )
 
         def embed(words: list[str]) -> Tensor:
             if table is None:

@@ -15,7 +15,7 @@ from ...trees.span_table import SpanTable
 def write_arrays(texts: TextArrays, path: Path) -> None:
     numbers: dict[str, int] = {}
     words = [numbers.setdefault(word, len(numbers)) for word in texts.words]
-    arrays = {
+    arrays: dict[str, np.ndarray] = {
         "spellings": np.frombuffer(json.dumps(list(numbers)).encode(), np.uint8),
         "words": np.array(words, dtype=np.int32),
         "tokens": texts.tokens.astype(np.int32),

@@ -67,8 +67,8 @@ class TeacherLabels(NamedTuple):
                 for (start, end, label, weight), share in zip(self.gold, gold_shares, strict=True)
             ],
             USES_KEY: [
-                GoldSpan(*_whole_tokens(doc_words, start, end), *rest)
-                for start, end, *rest in self.uses
+                GoldSpan(*_whole_tokens(doc_words, start, end), reading, idiom, alpha)
+                for start, end, reading, idiom, alpha in self.uses
             ],
         }
         sentences = doc_words.cut([]) if self.is_one_sentence else doc_words.sentences

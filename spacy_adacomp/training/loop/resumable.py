@@ -140,8 +140,9 @@ def _steps(
 
 
 def _sole_learner(nlp: Language, settings: dict[str, Any]) -> AdaComp | None:
-    """The component that is trained, if it alone is and nothing in a step needs Docs."""
-    if settings["annotating_components"] or settings["accumulate_gradient"] != 1:
+    """The component that is trained, if it alone is and a step needs nothing of spaCy's loop."""
+    needs_loop = settings["annotating_components"] or settings["before_update"]
+    if needs_loop or settings["accumulate_gradient"] != 1:
         return None
     pipes = [pipe for _, pipe in trained_pipes(nlp)]
     if len(pipes) != 1 or not isinstance(pipes[0], AdaComp):

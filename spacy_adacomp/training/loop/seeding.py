@@ -7,16 +7,10 @@ import torch
 from thinc.api import fix_random_seed
 
 
-def seed_host(seed: int, *place: int) -> int:
-    """Seed the CPU's generators alone, and return the number that they were given."""
-    number = int(np.random.SeedSequence([abs(seed), *place]).generate_state(1)[0])
+def seed_step(seed: int, step: int) -> None:
+    number = int(np.random.SeedSequence([abs(seed), step]).generate_state(1)[0])
     for fix in random.seed, np.random.seed, torch.default_generator.manual_seed:
         fix(number)
-    return number
-
-
-def seed_step(seed: int, step: int) -> None:
-    number = seed_host(seed, step)
     # Without one, PyTorch would format a traceback for each kind of GPU that it has not started.
     if torch.accelerator.is_available():
         fix_random_seed(number)

@@ -21,7 +21,7 @@ from ..corpus.teacher_labels import TeacherLabels, read_shards, shard_paths, sho
 from .mixed_corpus import draw_epoch
 
 #: The folders of the package whose code decides what the arrays hold.
-_PREPARING_CODE = "text", "idioms", "heads", "pipeline", "training/corpus"
+_PREPARING_CODE = "trees", "text", "idioms", "heads", "pipeline", "training/corpus"
 _SWAPPED_SHARE = 0.5
 
 
@@ -133,13 +133,14 @@ class TaughtCorpus:
         """Of all that a set's arrays are made from. A shard is named by its content."""
         folders = [self.path / each for each in (name, self.treebank) if each is not None]
         shards = [path.name for folder in folders for path in shard_paths(folder)]
-        settings = self.gold_share, self.longest, state.settings.force_idioms, nlp.lang
+        parsers = [component.get("parser") for component in nlp.config["components"].values()]
+        settings = self.gold_share, self.longest, parsers, state.settings.force_idioms, nlp.lang
         heads = [(head.gold_key, repr(head)) for head in state.heads]
         idioms = state.idioms.forms, state.idioms.digest
         digest = hashlib.sha256(repr((shards, settings, state.labels, heads, idioms)).encode())
         package = Path(__file__).parents[2]
         for folder in _PREPARING_CODE:
-            for source in sorted((package / folder).glob("*.py")):
+            for source in sorted((package / folder).glob("*.*")):
                 digest.update(source.read_bytes())
         return digest.hexdigest()[:16]
 

@@ -27,7 +27,7 @@ from spacy_adacomp.models.static_vectors import look_up
 from spacy_adacomp.nn.batch import Batch, SentenceInput, Source
 from spacy_adacomp.nn.pieces import PieceSplitter
 from spacy_adacomp.nn.transformer import TransformerEncoder
-from spacy_adacomp.pipeline import inputs as plan
+from spacy_adacomp.pipeline import inputs
 from spacy_adacomp.training.corpus.samples import LABEL_VALUES
 
 GUIDE = (ROOT / "docs" / "encoders.md").read_text()
@@ -152,7 +152,7 @@ def test_each_word_gets_its_own_token_from_one_run_of_the_layer(monkeypatch):
     }
     forward = encoder.layer._func
     encoder.layer.replace_callbacks(lambda *args, **kw: runs.append(1) or forward(*args, **kw))
-    monkeypatch.setattr(plan, "BATCH_WORDS", 1)
+    monkeypatch.setattr(inputs, "BATCH_WORDS", 1)
     list(nlp.pipe(docs))
     assert (len(seen), len(runs)) == (3, 1)
     for words, output in seen:
@@ -325,6 +325,21 @@ def test_frozen_layers_and_the_embeddings_keep_their_weights(family, tmp_path):
     assert all(key.startswith(("encoder.layer.1.", "block.1.", "final_")) for key in moved)
 
 
+@pytest.mark.parametrize("family", ["roberta", "t5"])
+def test_dropped_layers_are_the_highest_and_stay_out_once_saved(family, tmp_path):
+    name = save_transformer(family, tmp_path, layers=3)
+    encoder = TransformerEncoder(name=name, dropped_layers=2)
+    encoder.start(Source(None, []))
+    loaded = TransformerEncoder(name="gone")
+    loaded.load_state_dict(encoder.state_dict())
+    whole = TransformerEncoder(name=name)
+    whole.start(Source(None, []))
+    is_high = re.compile(r"(encoder\.layer|block)\.[12]\.").match
+    expected = {key: value for key, value in whole.model.state_dict().items() if not is_high(key)}
+    assert len(expected) < len(whole.model.state_dict())
+    torch.testing.assert_close(loaded.model.state_dict(), expected, rtol=0, atol=0)
+
+
 def test_windows_read_in_groups_give_the_same_vectors(bert, monkeypatch):
     nlp = make_nlp(**config_of("Transformer", name=bert))
     started(nlp)
@@ -388,6 +403,7 @@ def test_a_transformers_errors_name_their_cause(bert, tmp_path, monkeypatch):
         ({"name": str(tmp_path / "bare")}, "(?i)bare.*tokenizer"),
         ({"name": bert, "window": 3}, "window of at least 4"),
         ({"name": bert, "learn_rate_scale": -1.0}, "0 or more"),
+        ({"name": bert, "dropped_layers": 1}, "dropped_layers is 1, but .* has 1 layers"),
         ({"name": bert, "frozen_layers": -1}, "0 or more"),
         ({"name": bert, "frozen_layers": 9}, "frozen_layers is 9, but .* has . layers"),
     ]:
