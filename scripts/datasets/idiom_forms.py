@@ -12,6 +12,7 @@ import numpy as np
 
 from spacy_adacomp.heads.gold import FIGURATIVE
 from spacy_adacomp.idioms.patterns import parse
+from spacy_adacomp.reasons.cues import NEGATIONS
 from spacy_adacomp.training.corpus.samples import LABEL_VALUES, POLARITIES, Sample, Use
 
 from .sentence_sets import read_table
@@ -23,7 +24,6 @@ Votes = tuple[float, float, float]  # the shares of negative, neutral and positi
 _UNANIMOUS = 0.7
 #: The share of polar votes that our own ratings of 0, 1 and 2 stand for.
 _SHARES = (0.0, 0.65, 1.0)
-_NEGATIONS = frozenset({"not", "n't", "no", "never", "without", "nothing"})
 _FILLERS = {"someone's": "their", "somebody's": "their", "one's": "your", "oneself": "yourself"}
 _FILLERS |= {"someone": "them", "somebody": "them", "something": "it"}
 
@@ -129,8 +129,8 @@ def _paraphrase_votes(path: Path, sst: list[Sample]) -> dict[str, Votes | None]:
         words = set(row["Literal_Sent"].lower().split()) - set(
             row["Idiomatic_Sent"].lower().split()
         )
-        total = sum(lexicon.get(word, 0.0) for word in words - _NEGATIONS)
-        signs[row["Idiom"]].append(np.sign(total) * (-1 if words & _NEGATIONS else 1))
+        total = sum(lexicon.get(word, 0.0) for word in words - NEGATIONS)
+        signs[row["Idiom"]].append(np.sign(total) * (-1 if words & NEGATIONS else 1))
     votes: dict[str, Votes | None] = {}
     for form, found in signs.items():
         negative, neutral, positive = (found.count(sign) / len(found) for sign in (-1, 0, 1))

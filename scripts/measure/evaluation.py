@@ -13,6 +13,7 @@ from spacy_adacomp.heads.idioms import overlaps
 from spacy_adacomp.idioms.inventory import Inventory
 from spacy_adacomp.pipeline.annotation import judge
 from spacy_adacomp.pipeline.scorer import score_examples
+from spacy_adacomp.sentiment_scale import polarity
 from spacy_adacomp.training.corpus.samples import POLARITIES
 from spacy_adacomp.training.evaluate.breakdown import mostly_figurative
 from spacy_adacomp.training.evaluate.metrics import Figures, percent
@@ -21,9 +22,6 @@ from spacy_adacomp.training.readers.mixed_corpus import read_examples
 
 from ..distil.shards import read_samples
 from .statistics import calibration_error, weighted_f
-
-#: For three classes, a sentiment this near to 0 is neutral. Chosen on Idioment's dev rows.
-_NEUTRAL_WITHIN = 0.1
 
 
 def component(nlp: Language) -> Any:
@@ -55,9 +53,7 @@ def score_treebank(nlp: Language, examples: list[Example]) -> Figures:
 
 
 def _polarity(doc: Doc) -> str:
-    sentiment = doc._.sentiment
-    side = "positive" if sentiment > 0 else "negative"
-    return POLARITIES["neutral" if abs(sentiment) < _NEUTRAL_WITHIN else side]
+    return list(POLARITIES.values())[polarity(doc._.sentiment) + 1]
 
 
 def _gold_polarities(examples: list[Example]) -> list[str]:

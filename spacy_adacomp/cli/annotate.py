@@ -192,9 +192,9 @@ def _check_output(
     else:
         written = output.stat() if output.is_file() else None
         saved = Path(model).rglob("*") if model and Path(model).is_dir() else ()
-        own = (path for path in saved if path.suffix[1:] not in list(Format))
+        model_files = (path for path in saved if path.suffix[1:] not in list(Format))
         files = () if reads_stdin else source.files()
-        refuse_to_overwrite(chain(files, filter(None, others), own), [output])
+        refuse_to_overwrite(chain(files, filter(None, others), model_files), [output])
         if source.would_read(output):
             raise ValueError(f"{output} would become part of the input. Write it elsewhere.")
     if written is not None:

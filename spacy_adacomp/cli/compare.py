@@ -84,8 +84,8 @@ def compare(
             with redirect_stdout(sys.stderr), naming_config(entrant.path):
                 results[entrant.path].append(_result(entrant, seed, output, code, gpu_id))
     if as_json:
-        for path, own in results.items():
-            for seed, result in enumerate(own):
+        for path, runs in results.items():
+            for seed, result in enumerate(runs):
                 typer.echo(json.dumps({"config": str(path), "seed": seed} | result))
     else:
         _print_results(results, entrants[0].corpus, seeds)
@@ -106,13 +106,15 @@ def _read_configs(
             raise ValueError(f"{path} is not a config file.")
         with naming_config(path):
             written = load_config(path)
-            own = {key: value for key, value in overrides.items() if _has_setting(written, key)}
-            unused -= own.keys()
-            own = (corpus_paths(written, corpus) if corpus else {}) | own
+            applied = {key: value for key, value in overrides.items() if _has_setting(written, key)}
+            unused -= applied.keys()
+            applied = (corpus_paths(written, corpus) if corpus else {}) | applied
             keys = [key for key in ("system.seed", "training.seed") if _has_setting(written, key)]
             if not keys:
                 raise ValueError(f"{path} has no [training] section.")
-            seeded = [read_config(path, own | dict.fromkeys(keys, seed)) for seed in range(seeds)]
+            seeded = [
+                read_config(path, applied | dict.fromkeys(keys, seed)) for seed in range(seeds)
+            ]
             entrants.append(Entrant(path, _corpus_of(seeded[0], path), seeded))
     if unused:
         raise ValueError(f"No config has the setting {', '.join(sorted(unused))}.")
@@ -165,15 +167,15 @@ def _result(entrant: Entrant, seed: int, output: Path, code: Path | None, gpu_id
 
 
 def _print_results(results: dict[Path, list[Figures]], corpus: Path, seeds: int) -> None:
-    def accuracy(own: list[Figures], key: str) -> str | None:
-        values = [result["test"][key] for result in own if result["test"][key] is not None]
+    def accuracy(runs: list[Figures], key: str) -> str | None:
+        values = [result["test"][key] for result in runs if result["test"][key] is not None]
         return mean_and_spread(values) if values else None
 
-    def middle(own: list[Figures], key: str) -> str | None:
-        values = [result[key] for result in own if result[key] is not None]
+    def middle(runs: list[Figures], key: str) -> str | None:
+        values = [result[key] for result in runs if result[key] is not None]
         return f"{median(values):,.0f}" if values else None
 
-    shown = [key for key in _ACCURACIES if any(accuracy(own, key) for own in results.values())]
+    shown = [key for key in _ACCURACIES if any(accuracy(runs, key) for runs in results.values())]
     costs = {
         "parameters": "Parameters",
         "parameters_outside_tables": "Less tables",
@@ -183,11 +185,11 @@ def _print_results(results: dict[Path, list[Figures]], corpus: Path, seeds: int)
     rows = [
         [
             path,
-            "given" if own[0]["given_trees"] else "parsed",
-            *(accuracy(own, key) for key in shown),
-            *(middle(own, key) for key in costs),
+            "given" if runs[0]["given_trees"] else "parsed",
+            *(accuracy(runs, key) for key in shown),
+            *(middle(runs, key) for key in costs),
         ]
-        for path, own in results.items()
+        for path, runs in results.items()
     ]
     spread = f"mean ± standard deviation of {seeds} seeds" if seeds > 1 else "one seed"
     echo(f"Accuracy in percent on {corpus / 'test.spacy'}: {spread}.")

@@ -95,5 +95,5 @@ def _has_header(file: TextFile, column: Column) -> bool:
         # A header that lacks the column must not be taken for an entry.
         is_entry_header = bool(lines) and bool(_SENTIMENT.matches(_SEPARATOR.split(lines[0])[1:]))
         return is_entry_header or any(column.matches(_SEPARATOR.split(line)) for line in lines)
-    own_names = Column(column.option, column.names[:2])
-    return any(own_names.matches(_SEPARATOR.split(line)) for line in lines[:1])
+    plain_names = Column(column.option, column.names[:2])
+    return any(plain_names.matches(_SEPARATOR.split(line)) for line in lines[:1])

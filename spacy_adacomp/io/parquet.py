@@ -105,9 +105,9 @@ class ArrowQueue:
     def __init__(self, schemas: Mapping[Path, Any]) -> None:
         pa = self._pa = require("pyarrow", "Parquet")
         schema = pa.schema([])
-        for path, own in schemas.items():
+        for path, other in schemas.items():
             with self._merging(path):
-                schema = pa.unify_schemas([schema, own], promote_options="permissive")
+                schema = pa.unify_schemas([schema, other], promote_options="permissive")
         self._schema = pa.schema([field.with_nullable(True) for field in schema])
         self._waiting = pa.Table.from_batches([], self._schema)
 

@@ -38,18 +38,14 @@ def run_in_processes(job: Job, tasks: Iterable[ChunkTask], count: int) -> Iterat
 def _start() -> None:
     gc.freeze()  # what has been imported need not be walked at each full collection
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent stops us
-    exit_with_parent()
+    threading.Thread(target=_exit_with_parent, daemon=True).start()
 
 
-def exit_with_parent() -> None:
+def _exit_with_parent() -> None:
     """A killed parent cannot stop its workers, which would wait for ever."""
-
-    def watch() -> None:
-        if parent := multiprocessing.parent_process():
-            parent.join()
-            os._exit(1)
-
-    threading.Thread(target=watch, daemon=True).start()
+    if parent := multiprocessing.parent_process():
+        parent.join()
+        os._exit(1)
 
 
 def _do(job: Job, task: ChunkTask) -> ScoredChunk:

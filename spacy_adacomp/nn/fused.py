@@ -62,9 +62,9 @@ def fuse(cell: Any, store: Store[Any], forest: Forest) -> Callable[[list[slice]]
             return
         h, c = store.buffers.values
         shape = -1, len(transposed)
-        for level, own in zip(levels, rows, strict=True):
-            columns = torch.addmm(bias, h.index_select(0, own).view(shape), transposed)
-            _step(columns, c.index_select(0, own).view(shape), h[level], c[level])
+        for level, pairs in zip(levels, rows, strict=True):
+            columns = torch.addmm(bias, h.index_select(0, pairs).view(shape), transposed)
+            _step(columns, c.index_select(0, pairs).view(shape), h[level], c[level])
 
     return run
 
@@ -146,11 +146,11 @@ class _Levels(torch.autograd.Function):
         widths = weight.shape[1], weight.shape[1], len(weight)
         kept = [h.new_empty(sum(sizes), width) for width in widths]
         results = []
-        for level, own, pair_h, pair_c, columns in zip(
+        for level, pairs, pair_h, pair_c, columns in zip(
             levels, rows, *(tensor.split(sizes) for tensor in kept), strict=True
         ):
-            torch.index_select(h, 0, own, out=pair_h.view(len(own), -1))
-            torch.index_select(c, 0, own, out=pair_c.view(len(own), -1))
+            torch.index_select(h, 0, pairs, out=pair_h.view(len(children), -1))
+            torch.index_select(c, 0, pairs, out=pair_c.view(len(children), -1))
             torch.addmm(bias, pair_h, weight.T, out=columns)
             results.append(_step(columns, pair_c, h[level], c[level]))
         ctx.buffers, ctx.levels, ctx.rows, ctx.sizes = buffers, levels, rows, sizes
@@ -169,14 +169,14 @@ class _Levels(torch.autograd.Function):
         tensors = d_columns, blocks[:, 0], blocks[:, 1:], d_scores, h_by_c, c_by_score, forgets
         steps = zip(ctx.levels, ctx.rows, *(t.split(ctx.sizes) for t in tensors), strict=True)
         for level, rows, d_all, d_o, d_rest, d_score, slope, by_score, forget in [*steps][::-1]:
-            own_h = d_h[level]
-            own_c = d_c[level].addcmul(own_h, slope).unsqueeze(1)
-            d_o.mul_(own_h)
-            d_rest.mul_(own_c)
+            level_d_h = d_h[level]
+            level_d_c = d_c[level].addcmul(level_d_h, slope).unsqueeze(1)
+            d_o.mul_(level_d_h)
+            d_rest.mul_(level_d_c)
             if d_score.shape[1]:
-                d_score.copy_((by_score * own_c).sum(dim=2))
+                d_score.copy_((by_score * level_d_c).sum(dim=2))
             d_h.index_add_(0, rows, (d_all @ weight).view(-1, width))
-            d_c.index_add_(0, rows, (forget * own_c).reshape(-1, width))
+            d_c.index_add_(0, rows, (forget * level_d_c).reshape(-1, width))
         return None, None, None, token, d_columns.T @ trace.h, d_columns.sum(dim=0)
 
 
@@ -192,19 +192,19 @@ def _slopes(trace: _Trace) -> tuple[Tensor, Tensor, Tensor]:
     blocks, scores = _parts(trace.columns, width)
     gates, functions = blocks[:, :4], blocks[:, 4:]
     slopes = torch.empty_like(trace.columns)
-    own = _parts(slopes, width)[0]
-    torch.addcmul(gates, gates, gates, value=-1, out=own[:, :4])
-    own[:, 0].mul_(trace.squashed)
-    own[:, 1].mul_(trace.update)
-    own[:, 2:4].mul_(trace.c.unflatten(1, (2, width)))
+    by_part = _parts(slopes, width)[0]
+    torch.addcmul(gates, gates, gates, value=-1, out=by_part[:, :4])
+    by_part[:, 0].mul_(trace.squashed)
+    by_part[:, 1].mul_(trace.update)
+    by_part[:, 2:4].mul_(trace.c.unflatten(1, (2, width)))
 
     o, i = gates[:, 0], gates[:, 1]
     h_by_c = o.addcmul(o * trace.squashed, trace.squashed, value=-1)
     c_by_update = i.addcmul(i * trace.update, trace.update, value=-1).mul_(0.5).unsqueeze(1)
     if not scores.shape[1]:
-        own[:, 4:] = c_by_update
+        by_part[:, 4:] = c_by_update
         return slopes, h_by_c, functions[:, :0]
     shares = scores.softmax(dim=1).unsqueeze(2)
-    torch.mul(shares, c_by_update, out=own[:, 4:])
+    torch.mul(shares, c_by_update, out=by_part[:, 4:])
     mixed = (shares * functions).sum(dim=1, keepdim=True)
-    return slopes, h_by_c, (functions - mixed).mul_(own[:, 4:])
+    return slopes, h_by_c, (functions - mixed).mul_(by_part[:, 4:])

@@ -53,8 +53,8 @@ def _run_layer(lstms: Any, vectors: Tensor, order: Ints, sizes: list[int]) -> Te
     """The states in the schedule's order. `order` has rows of the two directions' inputs."""
     width = lstms[0].hidden_size
     inputs = vectors.new_empty(2, len(vectors), 4 * width)
-    for lstm, own in zip(lstms, inputs, strict=True):
-        torch.addmm(lstm.bias_ih_l0 + lstm.bias_hh_l0, vectors, lstm.weight_ih_l0.T, out=own)
+    for lstm, result in zip(lstms, inputs, strict=True):
+        torch.addmm(lstm.bias_ih_l0 + lstm.bias_hh_l0, vectors, lstm.weight_ih_l0.T, out=result)
     inputs = inputs.flatten(0, 1)
     weights = [lstm.weight_hh_l0.T for lstm in lstms]
 
@@ -69,11 +69,11 @@ def _run_layer(lstms: Any, vectors: Tensor, order: Ints, sizes: list[int]) -> Te
         products = list(zip(gates.unbind(), h.unbind(), weights, strict=True))
         run = slice(done, done := done + 2 * size * len(list(steps)))
         outputs = states[run].view(-1, 2, size, width).unbind()
-        for own_rows, output in zip(rows[run].view(-1, 2 * size).unbind(), outputs, strict=True):
-            torch.index_select(inputs, 0, own_rows, out=flat_gates)
+        for step_rows, output in zip(rows[run].view(-1, 2 * size).unbind(), outputs, strict=True):
+            torch.index_select(inputs, 0, step_rows, out=flat_gates)
             is_first = not run.start and output is outputs[0]  # h is 0
-            for own_gates, own_h, weight in () if is_first else products:
-                own_gates.addmm_(own_h, weight, alpha=2)
+            for side_gates, side_h, weight in () if is_first else products:
+                side_gates.addmm_(side_h, weight, alpha=2)
             update.add_(update)
             gates.sigmoid_()
             c.mul_(f).addcmul_(i, update.sub_(half), value=4)

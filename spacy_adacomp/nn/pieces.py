@@ -37,8 +37,8 @@ class PieceSplitter:
         tokenizer.encode_special_tokens = True  # "[SEP]" in a text is only text
         self.tokenizer, self.window, self.filler = tokenizer, window, filler
         sample = tokenizer.encode("a")
-        own = [place for place, text in enumerate(sample.sequence_ids) if text is not None]
-        self.before, self.after = sample.ids[: own[0]], sample.ids[own[-1] + 1 :]
+        places = [place for place, text in enumerate(sample.sequence_ids) if text is not None]
+        self.before, self.after = sample.ids[: places[0]], sample.ids[places[-1] + 1 :]
         self.room = window - len(self.before) - len(self.after)
         if self.room < 2:
             raise ValueError(

@@ -13,8 +13,8 @@ class DataSized(nn.Module):
     keeps_start = False
 
     def _load_from_state_dict(self, state: dict[str, Tensor], prefix: str, *args: Any) -> None:
-        own = [*self.named_parameters(recurse=False), *self.named_buffers(recurse=False)]
-        for name, tensor in own:
+        tensors = [*self.named_parameters(recurse=False), *self.named_buffers(recurse=False)]
+        for name, tensor in tensors:
             stored = state.get(prefix + name)
             if stored is not None and stored.shape[1:] == tensor.shape[1:]:
                 resize(tensor, len(stored))

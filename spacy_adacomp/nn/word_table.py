@@ -9,19 +9,18 @@ import torch
 from torch import Tensor
 
 from .sized import DataSized
-from .tensors import from_bytes, send, take, to_bytes
+from .tensors import send, take, to_bytes
 
 _STRETCHED = re.compile(r"(.)\1{2,}")
 _CENTROIDS = 256  # so that a code is one byte
 _PART_WIDTH = 3
-_K_MEANS_STEPS = 12
 
 
 class WordTable(DataSized):
     """Fixed vectors for lower-cased words, at one byte for each three dimensions.
 
     A word that is not listed is tried with its stretched letters shortened ("goood"),
-    and otherwise gets zeros. A new table lists no words.
+    and otherwise gets zeros. A new table lists no words, until it loads some.
     """
 
     spellings: Tensor  # the words in UTF-8, one to a line
@@ -61,25 +60,3 @@ class WordTable(DataSized):
         codes += torch.arange(codes.shape[1], device=codes.device) * _CENTROIDS
         known = send(rows >= 0, codes.device)
         return torch.embedding(self.centroids, codes).flatten(1) * known.unsqueeze(1)
-
-    def fit(self, words: Sequence[str], vectors: Tensor) -> None:
-        """Fill the table, by k-means on each part of the vectors."""
-        generator = torch.Generator().manual_seed(0)
-        codes, books = [], []
-        for part in vectors.split(self.centroids.shape[1], dim=1):
-            sample = part[torch.randint(len(part), (64 * _CENTROIDS,), generator=generator)]
-            book = sample[:_CENTROIDS]
-            for _ in range(_K_MEANS_STEPS):
-                nearest = _nearest(sample, book).unsqueeze(1).expand_as(sample)
-                book = book.scatter_reduce(0, nearest, sample, "mean", include_self=False)
-            codes.append(torch.cat([_nearest(chunk, book) for chunk in part.split(8192)]))
-            books.append(book)
-        spellings = from_bytes("\n".join(words).encode())
-        self.load_state_dict(
-            {"spellings": spellings, "codes": torch.stack(codes, 1), "centroids": torch.cat(books)}
-        )
-
-
-def _nearest(points: Tensor, centroids: Tensor) -> Tensor:
-    distances = torch.addmm(centroids.square().sum(dim=1), points, centroids.T, alpha=-2)
-    return torch.from_numpy(distances.numpy().argmin(axis=1))

@@ -13,7 +13,7 @@ from .markup import HIDDEN
 from .splitting import CLITIC, UNSPACED, UNSPACED_BRACKET, spell, split_words
 from .stars import spell_ratings
 
-#: Bytes that could not be decoded are left in the text as lone surrogates.
+#: Lone surrogates, as Python gives for stray bytes in an argument, and JSON for half a pair.
 UNDECODED = re.compile("[\ud800-\udfff]")
 
 #: The most words in one tree. Decoding is cubic in their number.

@@ -8,13 +8,13 @@ import torch
 from hypothesis import given
 from hypothesis import strategies as st
 
+from scripts.datasets.vectors import compress
 from spacy_adacomp.nn import Cell, check_cell
 from spacy_adacomp.nn.cells import LSTMState, TreeLSTM
 from spacy_adacomp.nn.compositions import Affine, Pool
 from spacy_adacomp.nn.reference import compare, random_forest
 from spacy_adacomp.nn.sweep import sweep
 from spacy_adacomp.nn.switch import Switch, SwitchInput
-from spacy_adacomp.nn.word_table import WordTable
 
 
 class Matrix(NamedTuple):
@@ -99,8 +99,7 @@ def test_the_switch_mixes_both_h_and_c(alpha):
 def test_the_word_table_keeps_vectors_close():
     vectors = torch.randn(600, 6, generator=torch.Generator().manual_seed(0))
     words = ["good", *(f"w{i}" for i in range(1, 600))]
-    table = WordTable(width=6)
-    table.fit(words, vectors)
+    table = compress(words, vectors)
     assert (table(words) - vectors).square().mean() < 0.05
     assert torch.equal(table(["GOOOOD"]), table(["good"]))
     assert not table(["unlisted"]).any()

@@ -92,8 +92,8 @@ class MatrixVectorRNN(Cell[MatrixVector]):
 
     def forward(self, left: MatrixVector, right: MatrixVector) -> MatrixVector:
         acted = [
-            (other.matrix * own.h.unsqueeze(1)).sum(dim=2)
-            for own, other in ((left, right), (right, left))
+            (other.matrix * child.h.unsqueeze(1)).sum(dim=2)
+            for child, other in ((left, right), (right, left))
         ]
         matrix = self.matrices.weight @ torch.cat([left.matrix, right.matrix], dim=1)
         return MatrixVector(self.vectors(torch.cat(acted, dim=1)).tanh(), matrix)

@@ -23,7 +23,6 @@ class TreeFixer:
     def __call__(self, docs: Sequence[Doc]) -> None:
         parses = self._pipe.pipe(doc.copy() for doc in docs)
         for doc, parsed in zip(docs, parses, strict=True):
-            view = DocScores.of(parsed, "")
-            assert view is not None
-            nodes = [extent for r in view.records for extent in r.nodes]
-            doc.spans[BRACKETS_KEY] = [view.cover(doc, *extent) for extent in nodes]
+            scores = DocScores.require(parsed, "")
+            nodes = [extent for record in scores.records for extent in record.nodes]
+            doc.spans[BRACKETS_KEY] = [scores.cover(doc, *extent) for extent in nodes]
