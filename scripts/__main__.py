@@ -107,10 +107,16 @@ def export(
     bundled_share: Annotated[
         float, typer.Option(min=0, max=1, help="First move them this far back to the bundled ones.")
     ] = 0.0,
+    sentence_power: Annotated[
+        float | None, typer.Option(min=0, help="Change how sentences combine: see docs/api.md.")
+    ] = None,
 ) -> None:
     """Round a pipeline's weights to 16 bits, which halves its size on disk."""
     nlp = spacy.load(trained)
-    network = evaluation.component(nlp).state.shim.network
+    state = evaluation.component(nlp).state
+    if sentence_power is not None:
+        state.sentence_power = sentence_power
+    network = state.shim.network
     with torch.no_grad():
         if bundled_share:
             blend(network, load_pipeline(None)[1].state.shim.network, bundled_share)

@@ -9,6 +9,10 @@ from numpy.typing import NDArray
 
 #: A centred sentiment nearer to zero than this is no opinion.
 NEUTRAL_BAND = 0.2
+#: The `power` of `opinion_weights` that training gives a model. See benchmarks/sentence_rule.py.
+SENTENCE_POWER = 1.0
+#: The power of weights and Docs that store none, as those of 0.1.0.
+UNSTATED_POWER = 2.0
 #: Added to each sentence's weight, so that a text of neutral sentences has a mean too.
 _WEIGHT_FLOOR = 1e-4
 
@@ -81,9 +85,9 @@ def choose_label(probs: Sequence[float], values: Sequence[float] | None) -> int:
     return max(filter(is_supported, on_side), key=lambda i: (strengths[i], probs[i]))
 
 
-def opinion_weights(lean: Any) -> Any:
-    """How much each sentence counts in a text's score: the square of its centred sentiment.
+def opinion_weights(lean: Any, power: float = SENTENCE_POWER) -> Any:
+    """How much each sentence counts in a text's score: a power of its centred sentiment's size.
 
     This is the one rule for a Doc's score and for the loss, so it takes arrays and tensors.
     """
-    return lean * lean + _WEIGHT_FLOOR
+    return abs(lean) ** power + _WEIGHT_FLOOR

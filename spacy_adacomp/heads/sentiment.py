@@ -16,7 +16,7 @@ from ..nn.scorers import Classifier
 from ..nn.tensors import take
 from ..results import scores
 from ..results.doc_scores import DocScores
-from ..sentiment_scale import leans
+from ..sentiment_scale import SENTENCE_POWER, leans
 from ..trees.forest import Ints, find_spans
 from ..trees.span_table import SpanTable
 from .base import Head, mean_outcomes
@@ -43,6 +43,7 @@ class SentimentHead(Head):
     Args:
         values: A number for each label, if they are ordered.
         has_stand_ins: Whether the network has a memory for idioms' valences.
+        sentence_power: For `opinion_weights`, where a label spans several sentences.
     """
 
     name = "sentiment"
@@ -57,12 +58,14 @@ class SentimentHead(Head):
         values: Sequence[float] | None = None,
         *,
         has_stand_ins: bool = False,
+        sentence_power: float = SENTENCE_POWER,
     ) -> None:
         super().__init__()
         self.classifier = classifier
         self.numbers = {label: number for number, label in enumerate(labels)}
         self.values = values
         self.has_stand_ins = has_stand_ins
+        self.sentence_power = sentence_power
 
     def read_gold(self, spans: Sequence[GoldSpan], text: TrainingText) -> SpanTable:
         """Single labels of one span become one distribution, with the sum of their weights."""
@@ -99,7 +102,8 @@ class SentimentHead(Head):
     def get_loss(self, batch: Batch, output: Output, gold: SpanTable) -> dict[str, Tensor]:
         if not len(gold):
             return {}
-        losses = label_losses(batch, output, gold.bounds, gold.values[:, _TARGETS], self.values)
+        targets = gold.values[:, _TARGETS]
+        losses = label_losses(batch, output, gold.bounds, targets, self.values, self.sentence_power)
         losses = losses * losses.new_tensor(gold.values[:, _WEIGHT])
         is_whole = gold.values[:, _IS_WHOLE] > 0
         parts = {"phrases": np.flatnonzero(~is_whole), "texts": np.flatnonzero(is_whole)}

@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 from torch import Tensor
 from torch.nn.functional import binary_cross_entropy_with_logits, softplus
 
-from ..sentiment_scale import leans, opinion_weights
+from ..sentiment_scale import SENTENCE_POWER, leans, opinion_weights
 from ..trees.chart import crossing_mask
 from ..trees.forest import Ints
 from .batch import Batch
@@ -28,6 +28,7 @@ def label_losses(
     spans: Ints,
     targets: NDArray[np.float32],
     values: Sequence[float] | None,
+    sentence_power: float = SENTENCE_POWER,
 ) -> Tensor:
     """(spans,) of cross-entropy. Sentences combine as they do in a Doc's score.
 
@@ -41,7 +42,8 @@ def label_losses(
     if len(parts) > len(spans):
         shares = probs.new_tensor(found)
         if values is not None:
-            shares = shares * opinion_weights(probs.detach() @ probs.new_tensor(leans(values)))
+            lean = probs.detach() @ probs.new_tensor(leans(values))
+            shares = shares * opinion_weights(lean, sentence_power)
         rows, shares = send(owners, probs.device), shares.unsqueeze(1)
         totals = shares.new_zeros(len(spans), 1).index_add(0, rows, shares).clamp(min=_TINY)
         probs = probs.new_zeros(targets.shape).index_add(0, rows, shares * probs) / totals

@@ -27,6 +27,7 @@ from ..nn.devices import MissingDevice, find_device
 from ..nn.word_table import WordTable
 from ..results.record import Origin
 from ..saving import write_files
+from ..sentiment_scale import SENTENCE_POWER, UNSTATED_POWER
 from ..text.doc_words import DocWords
 from .relabeling import restart_classifier
 from .settings import CHANGE_DEVICE, Settings, values_in_order
@@ -48,6 +49,7 @@ class ModelState:
         self.is_loaded = False
         self.labels: list[str] = []
         self.values: list[float] | None = None
+        self.sentence_power = SENTENCE_POWER  # saved with the weights, which learned under it
         self.heads = self._make_heads()
         settings.check_loss_weights([name for head in self.heads for name in head.loss_weights])
         self.idioms = IdiomList()
@@ -68,7 +70,13 @@ class ModelState:
         network = self.shim.network
         has_valences = network.switch is not None and network.switch.memory.has_valences
         return [
-            SentimentHead(network.classifier, self.labels, self.values, has_stand_ins=has_valences),
+            SentimentHead(
+                network.classifier,
+                self.labels,
+                self.values,
+                has_stand_ins=has_valences,
+                sentence_power=self.sentence_power,
+            ),
             BracketHead(network.bracketer),
             IdiomHead(network.switch),
             *cast(Iterable[Head], network.configured_heads.values()),
@@ -142,7 +150,7 @@ class ModelState:
             setup = name_setup(self.shim.network, self.idioms, threshold)
             self._last_setup = (weights, self.idioms.digest, threshold), setup
         values = None if self.values is None else tuple(self.values)
-        origin = Origin(weights, tuple(self.labels), values, setup)
+        origin = Origin(weights, tuple(self.labels), values, setup, self.sentence_power)
         if origin not in self._setups:
             self._setups[origin] = self.idioms.snapshot(), threshold
         return origin
@@ -173,7 +181,8 @@ class ModelState:
 
     def _take(self, about: Mapping[str, Any]) -> None:
         """Read the JSON that is stored with the weights."""
-        self._describe(about["labels"], about["label_values"], about["idioms"])
+        power = about.get("sentence_power", UNSTATED_POWER)
+        self._describe(about["labels"], about["label_values"], about["idioms"], power)
         self.language = about["language"]
         self._language_checked = False
 
@@ -191,11 +200,16 @@ class ModelState:
             )
 
     def _describe(
-        self, labels: list[str], label_values: Mapping[str, float] | None, idioms: list[str]
+        self,
+        labels: list[str],
+        label_values: Mapping[str, float] | None,
+        idioms: list[str],
+        sentence_power: float = SENTENCE_POWER,
     ) -> None:
         self.values = values_in_order(labels, self.settings.label_values or label_values)
         self.labels = list(labels)
         self._trained_values = label_values
+        self.sentence_power = sentence_power
         self.idioms = self.idioms.for_model(idioms)
         self.heads = self._make_heads()
         self.is_loaded = True
@@ -250,6 +264,7 @@ class ModelState:
         if "model" not in exclude:
             about: dict[str, Any] = {"labels": self.labels, "label_values": self._trained_values}
             about["language"] = self.language
+            about["sentence_power"] = self.sentence_power
             if self.settings.device is not None:
                 about["device"] = self.settings.device
             parts[WEIGHTS_FILE] = self.shim.dump(about | {"idioms": self.idioms.forms})

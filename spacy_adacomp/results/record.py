@@ -14,6 +14,8 @@ import numpy as np
 from numpy.typing import NDArray
 from spacy.tokens import Doc
 
+from ..sentiment_scale import UNSTATED_POWER
+
 FORMAT_VERSION = 1
 #: These columns each have a stored field. Any others share the field "columns".
 _FIXED_COLUMNS = "probs", "alpha", "mixture", "vectors"
@@ -29,6 +31,7 @@ class Origin(NamedTuple):
     labels: tuple[str, ...]
     values: tuple[float, ...] | None
     setup: str | None = None  # names its architecture, idioms and settings; 0.1.0 stored none
+    sentence_power: float = UNSTATED_POWER  # for `opinion_weights`
 
 
 class Find(NamedTuple):
@@ -160,6 +163,8 @@ def encode(record: Record) -> dict[str, Any]:
     }
     if record.origin.setup is not None:
         stored["setup"] = record.origin.setup
+    if record.origin.sentence_power != UNSTATED_POWER:
+        stored["sentence_power"] = record.origin.sentence_power
     if columns:
         stored["columns"] = columns
     return stored
@@ -194,8 +199,9 @@ def _unpack(stored: dict[str, Any], at: int, end_char: int) -> Record:
         for name, data in packed.items()
         if data is not None
     }
+    power = float(stored.get("sentence_power", UNSTATED_POWER))
     return Record(
-        origin=Origin(stored["model"], tuple(stored["labels"]), values, stored.get("setup")),
+        origin=Origin(stored["model"], tuple(stored["labels"]), values, stored.get("setup"), power),
         start_char=at,
         end_char=end_char,
         checksum=stored["checksum"],

@@ -33,7 +33,9 @@ def _combine(sentences: list[NDArray[np.float32]], origin: Origin) -> NDArray[np
         nearest = abs(label_leans) == abs(label_leans).min()
         return nearest / nearest.sum()
     probs = np.array(sentences, dtype=np.float64)
-    weights = None if origin.values is None else opinion_weights(probs @ label_leans)
+    if origin.values is None:
+        return probs.mean(axis=0)
+    weights = opinion_weights(probs @ label_leans, origin.sentence_power)
     return np.average(probs, axis=0, weights=weights)
 
 
