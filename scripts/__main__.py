@@ -22,6 +22,7 @@ from .datasets.convert import Corpus, build_corpus, write_corpus
 from .datasets.generated import read_written_sets
 from .datasets.idiom_forms import majority_ratings
 from .datasets.real_text import read_real_text
+from .datasets.target_sets import read_target_sets
 from .datasets.vectors import build_word_table
 from .distil.blending import blend
 from .distil.shards import count_taught_words, write_taught
@@ -56,7 +57,7 @@ def convert(
     ] = None,
 ) -> None:
     """Write the train, dev and test corpora, and the idiom inventory."""
-    more: Corpus = read_real_text(data) if real_text else {}
+    more: Corpus = read_real_text(data) | read_target_sets(data) if real_text else {}
     if written is not None:
         more |= {name: {"train": samples} for name, samples in read_written_sets(written).items()}
     rows: Any = [] if held_out is None else srsly.read_jsonl(held_out)

@@ -15,6 +15,7 @@ from spacy_adacomp.training.corpus.samples import PARTS, Labelled, Sample
 from ..distil.shards import write_samples
 from . import idiom_sets, sentence_sets, treebanks
 from .idiom_forms import Form, collect_forms, spell_out
+from .joined_targets import join_targets
 from .overlap import HeldOut
 
 #: Set, then part.
@@ -38,6 +39,9 @@ _WATCHED = (
     "senti4sd",
     "sentfin",
     "tackstrom",
+    "restaurants",
+    "laptops",
+    "mams",
 )
 _WATCHED_TEXTS = 400
 
@@ -98,6 +102,8 @@ def build_corpus(
     corpus |= {name: {"train": usable(samples)} for name, samples in derived.items()}
     for name, parts in (more or {}).items():
         corpus[name] = parts | {"train": usable(parts.get("train", ()))}
+    if joined := usable(join_targets(corpus)):
+        corpus["joined-targets"] = {"train": joined}
     dev = corpus["magpie"]["dev"]
     corpus["magpie-cropped"]["dev"] = list(map(_crop, dev[:: len(dev) // _CROPPED_DEV + 1]))
     return corpus, list(forms.values())

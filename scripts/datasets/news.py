@@ -11,7 +11,7 @@ from spacy_adacomp.training.corpus.samples import POLARITIES, Sample
 from .sentence_sets import Parts, every, read_table, split_by_row
 
 _DECISION = re.compile(r"""['"]: *['"](positive|negative|neutral)['"]""")
-_NEWS_SIDES = {2: "negative", 4: "neutral", 6: "positive"}
+NEWS_SIDES = {2: "negative", 4: "neutral", 6: "positive"}
 #: How far from EmoBank's middle a valence is still neutral, and from where it is clearly not.
 _NEUTRAL_BELOW, _CLEAR_FROM = 0.2, 0.5
 
@@ -36,7 +36,7 @@ def read_newsmtsc(folder: Path) -> Parts:
     def read(name: str, neutral_weight: float) -> list[Sample]:
         samples = []
         for row in srsly.read_jsonl(folder / name):
-            side, *others = {_NEWS_SIDES[target["polarity"]] for target in row["targets"]}
+            side, *others = {NEWS_SIDES[target["polarity"]] for target in row["targets"]}
             if not others:
                 weight = neutral_weight if side == "neutral" else 1.0
                 samples.append(Sample(row["sentence_normalized"]).label(POLARITIES[side], weight))

@@ -21,10 +21,10 @@ _MIDDLING = EITHER.join(["negative", "neutral", "positive"])
 _EXACT_WEIGHT = 0.3
 #: A sentence that has only its review's side is often neutral.
 _INHERITED_WEIGHT = 0.5
-_SIDES = {"neg": "negative", "neu": "neutral", "pos": "positive"}
+SIDES = {"neg": "negative", "neu": "neutral", "pos": "positive"}
 
 
-def _lines(path: Path) -> list[str]:
+def read_lines(path: Path) -> list[str]:
     return [line.strip() for line in path.read_text(encoding="utf-8").split("\n") if line.strip()]
 
 
@@ -47,7 +47,7 @@ def _with_stars(rows: list[tuple[str, int]]) -> Parts:
 def read_amazon_stars(folder: Path) -> Parts:
     rows = []
     for path in sorted(folder.glob("*.txt")):
-        for line in _lines(path):
+        for line in read_lines(path):
             stars, text = line.split("####", 1)
             rows.append((_untokenised(text), int(stars)))
     return _with_stars(rows)
@@ -69,7 +69,7 @@ def read_by_side(folder: Path) -> Parts:
     samples = []
     for path in sorted(folder.rglob("*tive*")):
         label = POLARITIES["positive" if "positive" in path.name else "negative"]
-        samples += [Sample(html.unescape(line).strip()).label(label) for line in _lines(path)]
+        samples += [Sample(html.unescape(line).strip()).label(label) for line in read_lines(path)]
     return split_by_row(samples)
 
 
@@ -84,7 +84,7 @@ def read_yelp_sentences(folder: Path) -> Parts:
     samples = []
     for path in sorted(folder.glob("sentiment.*")):
         label = POLARITIES["positive" if path.suffix == ".1" else "negative"]
-        for line in dict.fromkeys(_lines(path)):
+        for line in dict.fromkeys(read_lines(path)):
             text = re.sub("_num_", lambda _: str(draw.choice([2, 3, 4, 5, 10, 20, 30])), line)
             text = re.sub(r"\bi\b", "I", _untokenised(text))
             samples.append(Sample(text[0].upper() + text[1:]).label(label, _INHERITED_WEIGHT))
@@ -120,9 +120,9 @@ def read_opinion_tuples(folder: Path) -> Parts:
     """OATS and DMASTE mark each opinion. A text whose opinions agree has their side."""
     parts: Parts = {"train": [], "dev": [], "test": []}
     for path in sorted(folder.rglob("*.txt")):
-        for line in _lines(path):
+        for line in read_lines(path):
             text, opinions, *_ = line.split("####")
-            sides = {_SIDES.get(opinion[2][:3].lower()) for opinion in ast.literal_eval(opinions)}
+            sides = {SIDES.get(opinion[2][:3].lower()) for opinion in ast.literal_eval(opinions)}
             sample = Sample(_untokenised(text))
             if len(sides) == 1 and (side := sides.pop()):
                 sample.label(POLARITIES[side])
@@ -143,8 +143,8 @@ def read_tackstrom_sentences(path: Path) -> Parts:
     parts: Parts = {"dev": [], "test": []}
     for part, _, sentences in _tackstrom_reviews(path):
         for name, text in sentences:
-            if name in _SIDES:
-                parts[part].append(Sample(text.strip()).label(POLARITIES[_SIDES[name]]))
+            if name in SIDES:
+                parts[part].append(Sample(text.strip()).label(POLARITIES[SIDES[name]]))
     return parts
 
 

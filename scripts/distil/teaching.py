@@ -19,6 +19,7 @@ from spacy_adacomp.pipeline.component import AdaComp
 from spacy_adacomp.results.record import Extent, Record
 from spacy_adacomp.training.corpus.samples import LABEL_VALUES, Sample, Use, as_one_sentence
 from spacy_adacomp.training.corpus.teacher_labels import TeacherLabels
+from spacy_adacomp.training.corpus.teacher_targets import pack_tokens
 
 #: A label that the teacher finds less likely than this is left out.
 _LEAST = 0.02
@@ -143,7 +144,7 @@ def _combine(sample: Sample, taught: list[Record], judged: list[Record]) -> Teac
             # The idiom must be able to become a node.
             crosses = touches & ((nodes[:, 0] - use.start) * (nodes[:, 1] - use.end) > 0)
             nodes, probs = nodes[~crosses], probs[~crosses]
-    return _pack(sample, nodes, probs, uses)
+    return _pack(sample, nodes, probs, uses)._replace(tokens=pack_tokens(taught))
 
 
 def _verdicts(records: list[Record]) -> list[Use]:
@@ -166,7 +167,8 @@ def _pack(
     sample: Sample, nodes: NDArray[Any], probs: NDArray[Any], uses: list[Use]
 ) -> TeacherLabels:
     arrays = nodes.astype("<i4").tobytes(), probs.astype("<f2").tobytes()
-    return TeacherLabels(sample.text, *arrays, sample.labels, uses, bool(sample.brackets))
+    gold = sample.labels, uses, bool(sample.brackets), sample.targets, sample.coverage
+    return TeacherLabels(sample.text, *arrays, *gold)
 
 
 def _overlap(first: Use, second: Use) -> bool:

@@ -21,6 +21,7 @@ class Placement(Enum):
     NODE = auto()  # its sentence is composed, with the span as a node
     BRACKET = auto()  # the span is a node if its sentence is composed for some other gold
     ROOT = auto()  # the span is composed on a tree of its own
+    WORDS = auto()  # its sentence is composed, and the span need be no node
 
 
 class Head(nn.Module):

@@ -3,13 +3,19 @@
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
-from spacy.tokens import Doc
+from spacy.tokens import Doc, Span
 
 #: Keys of `doc.spans`. docs/training.md describes each.
 SENTIMENT_KEY = "gold_sentiment"
 BRACKETS_KEY = "gold_brackets"
 USES_KEY = "gold_idioms"
+TARGETS_KEY = "gold_targets"
+ASPECTS_KEY = "gold_aspects"
 FIGURATIVE, LITERAL = "figurative", "literal"
+#: Among the targets, the label of the opinion words for the target that has the same id.
+OPINION = "opinion"
+#: The label of an aspect, and that of a stretch of text in which every aspect is marked.
+ASPECT, MARKED = "aspect", "marked"
 #: The key of `user_data` where a reader may leave a function that gives the text's arrays.
 PREPARED_KEY = "adacomp_prepared"
 #: Between the labels of a span that may have any of them.
@@ -46,6 +52,10 @@ def gold_spans(reference: Doc, key: str, value_key: str | None) -> list[GoldSpan
 
 def has_gold(reference: Doc, keys: Iterable[str] = (SENTIMENT_KEY, BRACKETS_KEY, USES_KEY)) -> bool:
     return any(reference.spans.get(key) for key in keys)
+
+
+def gold_targets(reference: Doc) -> Iterator[Span]:
+    return (span for span in reference.spans.get(TARGETS_KEY, ()) if span.label_ != OPINION)
 
 
 def gold_labels(reference: Doc) -> Iterator[GoldLabel]:

@@ -62,12 +62,13 @@ def from_texts(state: ModelState, texts: TextArrays, source: Source) -> Training
         tables = [
             texts.tables[head.gold_key] for head in state.heads if head.placement is placement
         ]
-        return batch.cut(np.concatenate([table.bounds for table in tables]))[0]
+        return batch.cut(np.concatenate([keep.bounds[:0], *(t.bounds for t in tables)]))[0]
 
     nodes, roots = gold_spans(Placement.NODE), gold_spans(Placement.ROOT)
-    composed = np.flatnonzero(np.bincount(batch.sentence_of[nodes[:, 0]]))
+    words = gold_spans(Placement.WORDS)
+    composed = np.flatnonzero(np.bincount(batch.sentence_of[np.append(nodes[:, 0], words[:, 0])]))
     batch.roots = np.concatenate([sentences.bounds[composed], roots])
-    batch.labelled = np.concatenate([nodes, roots])
+    batch.labelled = None if len(words) else np.concatenate([nodes, roots])
     brackets = distinct_spans(np.concatenate([nodes, gold_spans(Placement.BRACKET)]))
     brackets = brackets[find_spans(brackets, keep.bounds) < 0]
     ranks = np.full((len(brackets), 1), Rank.BRACKET)

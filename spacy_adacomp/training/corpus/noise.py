@@ -7,6 +7,7 @@ from string import ascii_lowercase
 
 import numpy as np
 
+from ...heads.gold import ASPECTS_KEY, TARGETS_KEY
 from ...heads.texts import CANDIDATES, SENTENCES, TEXTS, TextArrays
 from ...text.closed_classes import FUNCTION_WORDS
 from ...trees.forest import find_spans
@@ -120,6 +121,7 @@ def repunctuate(texts: TextArrays, share: float) -> None:
         start, end = table.bounds.T
         first, last = sentence_of[start], sentence_of[end - 1]
         is_whole = (start == starts[first]) & (end == ends[last])
+        is_whole &= name not in (TARGETS_KEY, ASPECTS_KEY)  # these never take in the new marks
         start = np.where(is_whole, new_starts[first], start + moves[first])
         end = np.where(is_whole, new_ends[last], end.clip(max=(starts + kept)[last]) + moves[last])
         texts.tables[name] = SpanTable(np.stack([start, end], axis=1), table.values)[start < end]

@@ -7,7 +7,18 @@ from typing import Any, NamedTuple
 from spacy.language import Language
 from spacy.tokens import Doc, Span, SpanGroup
 
-from ...heads.gold import BRACKETS_KEY, EITHER, SENTIMENT_KEY, USES_KEY
+from ...heads.gold import (
+    ASPECT,
+    ASPECTS_KEY,
+    BRACKETS_KEY,
+    EITHER,
+    MARKED,
+    OPINION,
+    SENTIMENT_KEY,
+    TARGETS_KEY,
+    USES_KEY,
+    GoldSpan,
+)
 from ...io.tokenising import make_doc
 from ...text.characters import unescape
 
@@ -50,6 +61,14 @@ class Use(NamedTuple):
     idiomaticity: float | None = None  # a soft target, in place of 1 or 0
 
 
+class Target(NamedTuple):
+    start: int
+    end: int
+    label: str  # negative, neutral or positive; "" for an aspect that has no one class
+    opinions: tuple[tuple[int, int], ...] = ()  # the words that give the opinion
+    is_aspect: bool = True
+
+
 @dataclass
 class Sample:
     """Spans are in characters."""
@@ -59,12 +78,27 @@ class Sample:
     brackets: list[tuple[int, int, str]] = field(default_factory=list)  # single words too
     uses: list[Use] = field(default_factory=list)
     has_sentences: bool = False  # the brackets may be several trees
+    targets: list[Target] = field(default_factory=list)
+    coverage: float = 0.0  # how sure it is, up to 1, that the text has no other aspects
 
     def label(self, label: str, weight: float = 1.0) -> "Sample":
         """Label the whole text."""
         start = len(self.text) - len(self.text.lstrip())
         self.labels.append(Labelled(start, len(self.text.rstrip()), label, weight))
         return self
+
+    def target_gold(self) -> dict[str, list[GoldSpan]]:
+        """Its targets and its aspects, under their keys."""
+        targets, aspects = [], []
+        for number, (start, end, label, opinions, is_aspect) in enumerate(self.targets):
+            if label:
+                targets.append(GoldSpan(start, end, label, str(number), 1.0))
+                targets += [GoldSpan(*extent, OPINION, str(number), 1.0) for extent in opinions]
+            if is_aspect:
+                aspects.append(GoldSpan(start, end, ASPECT, value=1.0))
+        if self.coverage:
+            aspects.append(GoldSpan(0, len(self.text.rstrip()), MARKED, value=self.coverage))
+        return {TARGETS_KEY: targets, ASPECTS_KEY: aspects}
 
     def to_doc(self, nlp: Language) -> Doc:
         """A reference Doc in spaCy's tokens. A bracket or label that cuts one is left out."""
@@ -84,6 +118,13 @@ class Sample:
         ]
         soft = [use.idiomaticity for use, span in zip(self.uses, uses, strict=True) if span]
         store(USES_KEY, uses, **{"idiomaticity": soft} if set(soft) - {None} else {})
+        for key, gold in self.target_gold().items():
+            spans = [
+                doc.char_span(start, end, label, span_id=name, alignment_mode="expand")
+                for start, end, label, name, _ in gold
+            ]
+            weights = [each.value or 0 for each, span in zip(gold, spans, strict=True) if span]
+            store(key, spans, **{"weights": weights} if set(weights) - {1} else {})
         # A tree is one sentence, whatever stops it holds.
         return as_one_sentence(doc) if self.brackets and not self.has_sentences else doc
 

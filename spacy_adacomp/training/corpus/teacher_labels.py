@@ -8,7 +8,7 @@ import numpy as np
 import srsly
 from numpy.typing import NDArray
 
-from ...heads.gold import BRACKETS_KEY, SENTIMENT_KEY, USES_KEY, GoldSpan
+from ...heads.gold import ASPECTS_KEY, BRACKETS_KEY, SENTIMENT_KEY, TARGETS_KEY, USES_KEY, GoldSpan
 from ...heads.sentiment import label_table
 from ...heads.texts import TextArrays
 from ...pipeline.aligner import align_text
@@ -16,7 +16,8 @@ from ...pipeline.state import ModelState
 from ...text.doc_words import DocWords
 from ...trees.forest import Ints, as_rows, find_spans
 from ...trees.span_table import SpanTable
-from .samples import LABEL_VALUES, Labelled, Sample, Use
+from .samples import LABEL_VALUES, Labelled, Sample, Target, Use
+from .teacher_targets import TOKEN, taught_aspects, taught_targets
 
 #: The names of a set's shards, whether or not they have been written yet.
 SHARD_LIST = "shards.json"
@@ -33,6 +34,13 @@ class TeacherLabels(NamedTuple):
     gold: Sequence[Labelled]
     uses: Sequence[Use]  # the gold ones, and the teacher's verdicts on other matches
     is_one_sentence: bool
+    targets: Sequence[Target] = ()  # the gold ones
+    coverage: float = 0.0
+    tokens: bytes = b""  # of `TOKEN`, from a teacher that has targets and aspects
+
+    @property
+    def has_gold(self) -> bool:
+        return bool(self.gold or self.nodes or self.uses or self.targets or self.coverage)
 
     @property
     def bounds(self) -> Ints:
@@ -46,6 +54,8 @@ class TeacherLabels(NamedTuple):
             brackets=[(start, end, "") for start, end in self.bounds.tolist()],
             uses=list(map(Use._make, self.uses)),
             has_sentences=not self.is_one_sentence,
+            targets=list(map(Target._make, self.targets)),
+            coverage=self.coverage,
         )
 
     def to_arrays(
@@ -71,6 +81,9 @@ class TeacherLabels(NamedTuple):
                 for start, end, reading, idiom, alpha in self.uses
             ],
         }
+        marked = Sample(self.text, targets=list(self.targets), coverage=self.coverage)
+        for key, spans in marked.target_gold().items():
+            gold[key] = [GoldSpan(*_whole_tokens(doc_words, *s[:2]), *s[2:]) for s in spans]
         sentences = doc_words.cut([]) if self.is_one_sentence else doc_words.sentences
         arrays = align_text(state, doc_words, sentences, gold, has_tree=bool(len(bounds)))
         if arrays is None or not len(bounds):
@@ -84,7 +97,21 @@ class TeacherLabels(NamedTuple):
             targets = probs[kept] @ _label_order(state.labels)
             taught = label_table(nodes[kept], weights, targets, len(arrays.words))
             arrays.tables[SENTIMENT_KEY] = SpanTable.join([arrays.tables[SENTIMENT_KEY], taught])
+        if self.tokens:
+            self._add_taught_targets(arrays.tables, doc_words, gold_share)
         return arrays
+
+    def _add_taught_targets(
+        self, tables: dict[str, SpanTable], doc_words: DocWords, gold_share: float
+    ) -> None:
+        """To the tables of whichever heads the model has."""
+        tokens = np.frombuffer(self.tokens, TOKEN)
+        if (gold := tables.get(TARGETS_KEY)) is not None:
+            taught = taught_targets(tokens, doc_words, gold.bounds, gold_share)
+            tables[TARGETS_KEY] = SpanTable.join([gold, taught])
+        if (gold := tables.get(ASPECTS_KEY)) is not None:
+            taught = taught_aspects(tokens, doc_words, 1 - gold_share * self.coverage)
+            tables[ASPECTS_KEY] = SpanTable.join([gold, taught])
 
     def _probs(self, known: Mapping[str, str]) -> NDArray[np.float32]:
         probs = np.frombuffer(self.probs, "<f2").reshape(-1, len(LABEL_VALUES)).astype(np.float32)
@@ -138,7 +165,8 @@ def read_shards(folder: Path) -> list[TeacherLabels]:
         if not path.exists():
             raise ValueError(f"The texts in {folder} lack {path.name}. Run the `teach` step again.")
         try:
-            texts += map(TeacherLabels._make, srsly.read_msgpack(path, use_list=False))
+            rows: Any = srsly.read_msgpack(path, use_list=False)
+            texts += [TeacherLabels(*row) for row in rows]
         except (ValueError, TypeError):
             raise ValueError(
                 f"{path} is truncated or corrupt. Delete it, and teach again."

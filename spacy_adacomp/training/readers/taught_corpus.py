@@ -99,7 +99,7 @@ class TaughtCorpus:
         return [
             labelled
             for labelled in read_shards(self.path / name)
-            if labelled.gold or labelled.nodes or labelled.uses
+            if labelled.has_gold
             if self.longest is None or len(labelled.text.split()) <= self.longest
         ]
 
