@@ -60,6 +60,17 @@ forgetting = 0.2
 @architectures = "spacy_adacomp.SpanScorer.v1"
 input_width = 352
 hidden_width = 96
+
+[model.heads]
+
+[model.heads.targets]
+@architectures = "spacy_adacomp.TargetHead.v1"
+width = 64
+depth = 2
+
+[model.heads.aspects]
+@architectures = "spacy_adacomp.AspectHead.v1"
+width = 64
 """
 
 
@@ -89,6 +100,8 @@ hidden_width = 96
         "phrase_acc": None,
         "bracket_f": 0.1,
         "idiom_acc": 0.4,
+        "target_acc": None,
+        "aspect_f": None,
     },
 )
 def make_adacomp(

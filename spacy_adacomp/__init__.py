@@ -26,9 +26,9 @@ if find_spec("spacy") is not None:
     from .analysis.similarity import similar_compositions
     from .display.rendering import render
     from .io.annotator import Annotator
+    from .io.export import to_brackets, to_dict
     from .parsers.given import doc_from_brackets
     from .parsers.protocol import Parser
     from .pipeline.extensions import register_if_free
-    from .results.export import to_brackets, to_dict
 
     register_if_free()

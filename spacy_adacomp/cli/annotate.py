@@ -60,7 +60,7 @@ def annotate(
     ] = None,
     terms: Annotated[
         Path | None,
-        Option(metavar="FILE", help="Terms, one a line. Adds the opinion on each mention."),
+        Option(metavar="FILE", help="Terms, one a line. Adds the sentiment towards each mention."),
     ] = None,
     text_column: TextColumn = None,
     lines: Lines = False,

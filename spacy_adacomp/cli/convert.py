@@ -9,13 +9,13 @@ import typer
 from spacy.tokens import Doc
 from typer import Argument, Option
 
-from ..heads.gold import USES_KEY, gold_labels
+from ..heads.gold import USES_KEY, gold_labels, gold_targets
 from ..io.files import open_text
 from ..io.table import Table
 from ..io.terminal import echo
 from ..io.writing import refuse_to_overwrite
 from ..saving import write_files
-from ..training.corpus import user_corpus, user_samples
+from ..training.corpus import semeval, user_corpus, user_samples
 from ..training.corpus.label_sets import parse_labels
 from ..training.corpus.user_corpus import UserCorpus
 from ..training.corpus.user_samples import Columns
@@ -32,7 +32,8 @@ def convert(
         Path,
         Argument(
             metavar="INPUT",
-            help="CSV, TSV, JSONL, SST trees or MAGPIE, gzipped or not; - for standard input.",
+            help="CSV, TSV, JSONL, SST trees, MAGPIE or SemEval's XML, gzipped or not; - for "
+            "standard input.",
         ),
     ],
     output_dir: Annotated[
@@ -52,6 +53,9 @@ def convert(
     ] = None,
     idiom_column: Annotated[
         str | None, _column("idioms, as in 'last straw; hot water=literal'. By default idioms.")
+    ] = None,
+    target_column: Annotated[
+        str | None, _column("targets, as in 'screen=positive; price=negative'. By default targets.")
     ] = None,
     labels: Annotated[
         str | None,
@@ -83,12 +87,14 @@ def convert(
         raise ValueError(f"OUTPUT_DIR must be a folder, but {output_dir} is a file.")
     refuse_to_overwrite([source], [output_dir / name for name in user_corpus.FILES])
     given = None if labels is None else parse_labels(labels)
-    names = text_column, label_column, phrase_column, idiom_column
+    names = text_column, label_column, phrase_column, idiom_column, target_column
     columns = Columns(*(column.named(name) for column, name in zip(Columns(), names, strict=True)))
 
     with open_text(source, encoding) as file:
         if not any(names) and user_samples.looks_like_trees(file):
             rows = user_samples.from_trees(file, rename=given is None)
+        elif not any(names) and semeval.looks_like_xml(file):
+            rows = semeval.from_semeval(file)
         else:
             table = Table(file, columns, delimiter=delimiter, header=not no_header)
             if not any(names) and user_samples.is_magpie(table):
@@ -138,4 +144,5 @@ def _summarise(corpus: UserCorpus, parts: Mapping[str, list[Doc]]) -> None:
 
 def _gold(doc: Doc) -> list[str]:
     uses = [f"{use.label_} use" for use in doc.spans.get(USES_KEY, ())]
-    return [" or ".join(gold.labels) for gold in gold_labels(doc)] + uses
+    targets = [f"{target.label_} target" for target in gold_targets(doc)]
+    return [" or ".join(gold.labels) for gold in gold_labels(doc)] + uses + targets

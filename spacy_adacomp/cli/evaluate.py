@@ -40,6 +40,14 @@ _IDIOMS = {
     "majority": "Baseline: majority",
     "usual_sense": "Baseline: each idiom's usual sense",
 }
+_TARGETS = {
+    "count": "Count",
+    "accuracy": "Accuracy",
+    "macro_f": "Macro F1",
+    "majority": "Baseline: majority",
+    "sentence": "Baseline: the sentence's sign",
+}
+_ASPECTS = {"count": "Count", "precision": "Precision", "recall": "Recall", "f": "F1"}
 
 
 def evaluate(
@@ -61,10 +69,10 @@ def evaluate(
     gpu_id: GpuId = -1,
     code: Code = None,
 ) -> None:
-    """Measure a pipeline's sentiment and idioms on a labelled corpus.
+    """Measure a pipeline's sentiment, idioms, targets and aspects on a labelled corpus.
 
     Prints accuracy for roots and all nodes, by phrase length and under negation, a
-    confusion matrix, and the idiom scores. For example:
+    confusion matrix, and the scores for the others. For example:
 
     adacomp evaluate corpus --model model/model-best --output scores.json
     """
@@ -76,7 +84,7 @@ def evaluate(
     nlp, pipe = load_pipeline(model)
     references = user_corpus.read_docs(path, nlp.vocab)
     if not any(map(has_gold, references)):
-        cause = "no gold labels, trees or idioms" if references else "no texts"
+        cause = "no gold labels, trees, idioms or targets" if references else "no texts"
         raise ValueError(f"{path} has {cause}. See `adacomp convert`.")
     if gold_trees and not any(doc.spans.get(BRACKETS_KEY) for doc in references):
         raise ValueError(f"{path} has no trees, so leave out --gold-trees.")
@@ -130,6 +138,12 @@ def _print_figures(figures: Figures) -> None:
         print_table(["Trees", ""], [["Bracket F1", figures["bracket_f"]]])
     if idioms := figures["idioms"]:
         print_table(["Idioms", ""], [[name, idioms[key]] for key, name in _IDIOMS.items()])
+    if targets := figures["targets"]:
+        print_table(["Targets", ""], [[name, targets[key]] for key, name in _TARGETS.items()])
+        if targets["confusion"]:
+            _print_confusion("Targets", targets["confusion"])
+    if aspects := figures["aspects"]:
+        print_table(["Aspects", ""], [[name, aspects[key]] for key, name in _ASPECTS.items()])
 
 
 def _print_confusion(title: str, matrix: Mapping[str, Mapping[str, int]]) -> None:

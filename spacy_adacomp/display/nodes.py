@@ -1,14 +1,17 @@
 """The trees of a Doc or Span as the pictures show them. Scores come from the extensions."""
 
+from bisect import bisect_left
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
+from typing import NamedTuple
 
 from spacy.tokens import Doc, Span
 
-from ..results import phrases, scores
+from ..reasons.opinions import opinion
+from ..results import aspects, phrases, scores
 from ..results.doc_scores import DocScores
-from .scale import Scale, Shade
+from .scale import Scale, Shade, diverging
 
 
 @dataclass(eq=False)
@@ -77,12 +80,23 @@ class Node:
         return bool(phrases.is_phrase(self.span, self.prefix))
 
 
+class Aspect(NamedTuple):
+    span: Span
+    sentiment: float | None  # towards it
+    opinion: Span | None
+
+    @property
+    def shade(self) -> Shade:
+        return diverging(self.sentiment or 0)
+
+
 @dataclass
 class SentenceTree:
     """A sentence, or the part of one that a Span holds. An idiom need not be on its tree."""
 
     root: Node
     idioms: list[Node]
+    aspects: list[Aspect]
 
 
 @dataclass
@@ -91,6 +105,10 @@ class Passage:
 
     whole: Node
     sentences: list[SentenceTree]
+
+    @property
+    def aspects(self) -> list[Aspect]:
+        return [aspect for sentence in self.sentences for aspect in sentence.aspects]
 
 
 def read_passage(item: Doc | Span, prefix: str) -> Passage:
@@ -104,6 +122,8 @@ def read_passage(item: Doc | Span, prefix: str) -> Passage:
     origin = stored.first_record(parts).origin
     scale = Scale(origin.labels, origin.values)
 
+    found = aspects.aspects(doc, prefix) or []
+    starts = [span.start_char for span in found]
     sentences: list[SentenceTree] = []
     for record, start_char, end_char in parts:
         root = Node(stored.cover(doc, start_char, end_char), prefix, scale)
@@ -117,7 +137,13 @@ def read_passage(item: Doc | Span, prefix: str) -> Passage:
             if accepted and root.holds(idiom):
                 idiom.idiom = name
                 idioms.append(idiom)
-        sentences.append(SentenceTree(root, idioms))
+        begun = found[bisect_left(starts, start_char) : bisect_left(starts, end_char)]
+        inside = [
+            Aspect(span, aspects.target_sentiment(span, prefix), opinion(span, prefix))
+            for span in begun
+            if span.end <= root.span.end
+        ]
+        sentences.append(SentenceTree(root, idioms, inside))
     return Passage(Node(item[:], prefix, scale), sentences)
 
 

@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
+from ..results.aspects import TARGET_SIGNS
 from .tally import Count, Tally
 from .wording import folded, one_line
 
@@ -28,7 +29,7 @@ class IdiomCount(Count):
 
 @dataclass(slots=True)
 class TermCount(Count):
-    """Counts every mention. The mean is that of the opinions."""
+    """Counts every mention. The mean is of their target scores, or else of their opinions."""
 
     signs: Counter[int] = field(default_factory=Counter)
 
@@ -71,9 +72,12 @@ class Summary:
 
         for mention in annotation["opinions"]:
             name, opinion = mention["term"][:_LONGEST], mention["opinion"] or {"sentiment": None}
-            sign = _sign(opinion)
-            self.terms.add(name, opinion["sentiment"]).signs[sign] += 1
-            if sign:
+            if mention["label"] is None:  # from a model with no target head
+                score, sign = opinion["sentiment"], _sign(opinion)
+            else:
+                score, sign = mention["sentiment"], TARGET_SIGNS[mention["label"]]
+            self.terms.add(name, score).signs[sign] += 1
+            if sign and mention["opinion"]:
                 self.opinions.add((name, sign, _phrase_key(opinion["text"])), opinion["sentiment"])
 
     @property

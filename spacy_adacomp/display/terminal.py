@@ -9,9 +9,9 @@ from rich.console import Console
 from rich.style import Style
 from rich.text import Text
 
-from .nodes import Node, Passage, SentenceTree
+from .nodes import Aspect, Node, Passage, SentenceTree
 from .scale import Shade
-from .wording import one_line
+from .wording import one_line, signed
 
 #: Before a child, before the last child, and under each of those.
 _GUIDES = "├ ", "└ ", "│ ", "  "
@@ -21,11 +21,25 @@ _SHORTEST_PHRASE = 24
 
 
 def print_trees(passage: Passage, console: Console) -> None:
-    """A line for each node. Only on a terminal are long phrases shortened."""
+    """A line for each node and aspect. Only on a terminal are long phrases shortened."""
     for sentence in passage.sentences:
         for line in _lines(sentence, console):
             console.print(line, soft_wrap=True)
         console.print()
+        for aspect in sentence.aspects:
+            console.print(_aspect_line(aspect), soft_wrap=True)
+        if sentence.aspects:
+            console.print()
+
+
+def _aspect_line(aspect: Aspect) -> Text:
+    line = Text("Aspect: ").append(one_line(aspect.span.text), "bold")
+    if aspect.sentiment is not None:
+        verdict = f"{aspect.span.label_} ({signed(aspect.sentiment)})"
+        line.append(", ").append(verdict, _style(aspect.shade))
+    if aspect.opinion is not None:
+        line.append(f': "{one_line(aspect.opinion.text)}"')
+    return line
 
 
 def _lines(sentence: SentenceTree, console: Console) -> Iterator[Text]:

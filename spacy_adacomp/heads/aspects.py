@@ -38,6 +38,7 @@ class AspectHead(Head):
     value_key = "weights"
     placement = Placement.WORDS
     loss_weights: ClassVar = {"aspects": 2.0}
+    blank_columns = (ASPECTS,)
 
     def __init__(self, *, width: int = 64) -> None:
         super().__init__()

@@ -43,6 +43,8 @@ class Head(nn.Module):
     placement: ClassVar[Placement] = Placement.NODE
     #: The parts of its loss, with their weights unless the `loss_weights` setting has others.
     loss_weights: ClassVar[Mapping[str, float]]
+    #: The columns that a Doc with no words gets too, so that its getters can tell that it ran.
+    blank_columns: ClassVar[Sequence[str]] = ()
 
     def build(self, *, word_width: int, node_width: int) -> None:
         """Make the layers whose shapes follow from those of `output.words` and `output.hidden`."""

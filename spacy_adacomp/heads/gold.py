@@ -11,6 +11,7 @@ BRACKETS_KEY = "gold_brackets"
 USES_KEY = "gold_idioms"
 TARGETS_KEY = "gold_targets"
 ASPECTS_KEY = "gold_aspects"
+GOLD_KEYS = SENTIMENT_KEY, BRACKETS_KEY, USES_KEY, TARGETS_KEY, ASPECTS_KEY
 FIGURATIVE, LITERAL = "figurative", "literal"
 #: Among the targets, the label of the opinion words for the target that has the same id.
 OPINION = "opinion"
@@ -50,7 +51,7 @@ def gold_spans(reference: Doc, key: str, value_key: str | None) -> list[GoldSpan
     ]
 
 
-def has_gold(reference: Doc, keys: Iterable[str] = (SENTIMENT_KEY, BRACKETS_KEY, USES_KEY)) -> bool:
+def has_gold(reference: Doc, keys: Iterable[str] = GOLD_KEYS) -> bool:
     return any(reference.spans.get(key) for key in keys)
 
 

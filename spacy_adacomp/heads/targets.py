@@ -66,6 +66,7 @@ class TargetHead(Head):
     value_key = "weights"
     placement = Placement.WORDS
     loss_weights: ClassVar = {"targets": 4.0, "opinions": 1.0}
+    blank_columns = (TARGETS,)
 
     def __init__(self, *, width: int = 64, depth: int = 2) -> None:
         super().__init__()

@@ -10,11 +10,12 @@ from typing import Any
 
 import numpy as np
 
+from ..results.targets import TARGET_LABELS
 from .json_rows import read_json_cell
 from .rows import Row, column_key
 
 #: The keys that hold a list of spans.
-LISTS = ("sentences", "idioms", "key_phrases", "phrases", "opinions")
+LISTS = ("sentences", "idioms", "aspects", "key_phrases", "phrases", "opinions")
 #: In a table made from JSON, the column for the keys that the header does not have.
 MORE = "more_columns"
 #: In CSV, `phrases` goes on in these, since a cell of Excel is too small for a long text's.
@@ -23,6 +24,8 @@ MORE_PHRASES = tuple(f"phrases_{number}" for number in range(2, 33))
 OWN_KEYS = ("text", "sentiment", "label", *LISTS, "error", MORE, *MORE_PHRASES)
 
 _JSON_KEYS = frozenset(["sentiment", *LISTS, *MORE_PHRASES])
+#: In the output of version 0.1.0, a column `aspects` is the input's, and may hold anything.
+_READ_LISTS = tuple(key for key in LISTS if key != "aspects")
 _TAKEN = frozenset(map(column_key, OWN_KEYS))
 _LONGEST_CELL = 32_767
 # Apostrophes count too, so that adding one can be undone.
@@ -118,7 +121,9 @@ def _rounded(value: Any) -> Any:
 
 
 def read_annotation(row: Row) -> dict[str, Any]:
-    """A row of JSONL or CSV output, in the shape of JSONL's. It has every list, and `error`.
+    """A row of JSONL or CSV output, in the shape of JSONL's. It has `error`.
+
+    It has every list but `aspects`, which is left as it is.
 
     Raises:
         ValueError: The row cannot be read, or `adacomp annotate` did not write it.
@@ -128,20 +133,22 @@ def read_annotation(row: Row) -> dict[str, Any]:
     cells = row.cells if isinstance(row.cells.get("sentences"), list) else _from_cells(row.cells)
     if missing := [key for key in ("text", "sentiment", "label", "idioms") if key not in cells]:
         raise ValueError(f"it has no {missing[0]!r}, so it is not from `adacomp annotate`")
-    annotation = {**{key: [] for key in LISTS}, "error": None, **cells}
+    annotation = {**{key: [] for key in _READ_LISTS}, "error": None, **cells}
     if annotation["error"] is None:
         _check_scored(annotation, "the row", "text", "label")
-    for key in LISTS:
+    for key in _READ_LISTS:
         if not isinstance(annotation[key], list):
             raise ValueError(f"{key!r} must be a list, but got {str(annotation[key])[:40]}")
         for item in annotation[key]:
             where = f"an entry of {key!r}"
             if key != "opinions":
                 _check_scored(item, where, "text", "label", *["id"] * (key == "idioms"))
-            elif not (isinstance(item, dict) and isinstance(item.get("term"), str)):
-                raise ValueError(f"{where} has no 'term'")
-            elif item.setdefault("opinion", None) is not None:
-                _check_scored(item["opinion"], where, "text", "label")
+            else:
+                _check_scored(item, where, "term")
+                if item.setdefault("label", None) not in (None, *TARGET_LABELS):
+                    raise ValueError(f"{where} has the label {str(item['label'])[:40]!r}")
+                if item.setdefault("opinion", None) is not None:
+                    _check_scored(item["opinion"], where, "text", "label")
     return annotation
 
 
@@ -152,7 +159,7 @@ def _from_cells(cells: Mapping[str, Any]) -> dict[str, Any]:
             cell = unguarded(cell)
             if key == "sentiment":
                 cell = cell.replace(",", ".").replace("\u2212", "-")  # as a spreadsheet saves it
-            if key in _JSON_KEYS or key == MORE:
+            if key in ("sentiment", *_READ_LISTS, *MORE_PHRASES, MORE):
                 try:
                     cell = read_json_cell(cell or ("[]" if key in LISTS else "null"))
                 except ValueError:

@@ -7,16 +7,15 @@ from typing import Any, TypeVar
 
 import numpy as np
 import torch
-from spacy.tokens import Doc, Span
+from spacy.tokens import Doc
 
 from ..nn.devices import find_device
 from ..reasons.key_phrases import key_phrases
-from ..reasons.opinions import opinion
 from ..results import scores
-from ..results.export import to_dict
 from ..results.phrases import phrase_nodes
 from ..text.words import UNDECODED
 from .annotations import kept_names, list_keys
+from .export import describe_phrase, describe_target, to_dict
 from .parquet import own_types
 from .pipelines import load_pipeline
 from .terms import TermFinder
@@ -154,36 +153,20 @@ class RowScorer:
     def to_row(self, doc: Doc) -> dict[str, Any]:
         prefix = self.pipe.settings.prefix
         row = to_dict(doc, prefix=prefix)
-        row["key_phrases"] = [_describe(span, prefix) for span in key_phrases(doc, prefix) or ()]
+        found = key_phrases(doc, prefix) or ()
+        row["key_phrases"] = [describe_phrase(span, prefix) for span in found]
         if "phrases" in self.lists:
             row["phrases"] = [
-                _describe(span, prefix)
+                describe_phrase(span, prefix)
                 | {"compositionality": scores.compositionality(span, prefix)}
                 for span in phrase_nodes(doc, prefix) or ()
             ]
         if self.find_terms:
-            row["opinions"] = [_mention(span, prefix) for span in self.find_terms(doc)]
+            row["opinions"] = [
+                {"term": span.label_} | describe_target(span, prefix)
+                for span in self.find_terms(doc)
+            ]
         return row
 
     def bad_row(self, error: str) -> dict[str, Any]:
         return {"sentiment": None, "label": None, **{key: [] for key in self.lists}, "error": error}
-
-
-def _describe(span: Span, prefix: str) -> dict[str, Any]:
-    return _located(span) | {
-        "sentiment": scores.sentiment(span, prefix),
-        "label": scores.sentiment_label(span, prefix),
-    }
-
-
-def _located(span: Span) -> dict[str, Any]:
-    return {"text": span.text, "start": span.start_char, "end": span.end_char}
-
-
-def _mention(span: Span, prefix: str) -> dict[str, Any]:
-    phrase = opinion(span, prefix)
-    return {
-        "term": span.label_,
-        **_located(span),
-        "opinion": None if phrase is None else _describe(phrase, prefix),
-    }

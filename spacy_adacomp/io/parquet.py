@@ -21,12 +21,14 @@ def own_types() -> dict[str, Any]:
     span = {"text": string, "start": pa.int64(), "end": pa.int64()}
     score = {"sentiment": number, "label": string}
     phrase = span | score
+    target = phrase | {"opinion": pa.struct(phrase)}
     lists = {
         "sentences": phrase,
         "idioms": phrase | {"id": string, "idiomaticity": number},
+        "aspects": target,
         "key_phrases": phrase,
         "phrases": phrase | {"compositionality": number},
-        "opinions": {"term": string} | span | {"opinion": pa.struct(phrase)},
+        "opinions": {"term": string} | target,
     }
     return score | {key: pa.list_(pa.struct(lists[key])) for key in lists} | {"error": string}
 

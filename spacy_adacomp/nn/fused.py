@@ -149,8 +149,8 @@ class _Levels(torch.autograd.Function):
         for level, pairs, pair_h, pair_c, columns in zip(
             levels, rows, *(tensor.split(sizes) for tensor in kept), strict=True
         ):
-            torch.index_select(h, 0, pairs, out=pair_h.view(len(children), -1))
-            torch.index_select(c, 0, pairs, out=pair_c.view(len(children), -1))
+            torch.index_select(h, 0, pairs, out=pair_h.view(len(pairs), -1))
+            torch.index_select(c, 0, pairs, out=pair_c.view(len(pairs), -1))
             torch.addmm(bias, pair_h, weight.T, out=columns)
             results.append(_step(columns, pair_c, h[level], c[level]))
         ctx.buffers, ctx.levels, ctx.rows, ctx.sizes = buffers, levels, rows, sizes

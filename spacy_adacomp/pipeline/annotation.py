@@ -37,8 +37,9 @@ def annotate(model: Model, state: ModelState, docs: Sequence[Doc]) -> list[list[
     for doc, group in zip(docs, groups, strict=True):
         _add_roots(sentences[group], _named_spans(doc, state.settings.score_spans))
     records = _record_sentences(model, state, sentences)
+    columns = [name for head in state.trained_heads for name in head.blank_columns]
     return [
-        records[group] or [Record.blank(state.origin(), words.text)]
+        records[group] or [Record.blank(state.origin(), words.text, columns)]
         for words, group in zip(words_by_doc, groups, strict=True)
     ]
 

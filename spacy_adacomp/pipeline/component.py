@@ -25,6 +25,7 @@ from ..results.doc_scores import COMPOSERS, DocScores, SentencePart, store_recor
 from ..results.record import Record
 from ..text.doc_words import DocWords
 from . import annotation, extensions, learning
+from .aspect_group import add_aspects, remove_aspects
 from .relabeling import place_labels
 from .settings import Settings
 from .span_group import AnchoredSpanGroup
@@ -32,7 +33,7 @@ from .state import ModelState
 
 
 class AdaComp(TrainablePipe):
-    """Scores every phrase for sentiment and compositionality, and finds idioms.
+    """Scores every phrase for sentiment and compositionality, and finds idioms and aspects.
 
     It uses the bundled English model until it is loaded from elsewhere, or is
     initialised with examples that carry gold.
@@ -89,6 +90,7 @@ class AdaComp(TrainablePipe):
     def set_annotations(self, docs: Iterable[Doc], scores: list[list[Record]]) -> None:
         prefix = self.settings.prefix
         for doc, records in zip(docs, scores, strict=True):
+            remove_aspects(doc, prefix)
             store_records(doc, prefix, records)
             has_idioms = any(find.accepted for record in records for find in record.finds)
             found = phrases.find_spans(doc, prefix, accepted_only=True) if has_idioms else []
@@ -96,6 +98,7 @@ class AdaComp(TrainablePipe):
             spans = [span for span, _ in found]
             attrs = {"scores": [alpha for _, alpha in found]}
             doc.spans[key] = AnchoredSpanGroup(doc, name=key, spans=spans, attrs=attrs)
+            add_aspects(doc, prefix, records)
             DocScores.forget(doc)
 
     def pipe(self, stream: Iterable[Doc], *, batch_size: int = 128) -> Iterator[Doc]:

@@ -8,7 +8,7 @@ from typing import Any, NoReturn
 from spacy.tokens import Doc, Span, Token
 
 from ..reasons import key_phrases, opinions, shifts
-from ..results import phrases, scores
+from ..results import aspects, phrases, scores
 
 #: An extension has its getter's name.
 EXTENSIONS: dict[Callable[..., Any], tuple[Any, ...]] = {
@@ -27,6 +27,9 @@ EXTENSIONS: dict[Callable[..., Any], tuple[Any, ...]] = {
     phrases.phrase_label: (Span,),
     phrases.idioms: (Doc,),
     phrases.idiom_candidates: (Doc,),
+    aspects.target_sentiment: (Span, Token),
+    aspects.target_label: (Span, Token),
+    aspects.aspects: (Doc,),
     opinions.opinion: (Span,),
     key_phrases.key_phrases: (Doc,),
     shifts.sentiment_shifts: (Doc,),

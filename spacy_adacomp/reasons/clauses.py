@@ -15,6 +15,7 @@ from ..results.record import Record
 from ..sentiment_scale import centred, polarity
 from ..text.characters import normalise
 from ..text.closed_classes import AUXILIARIES, FUNCTION_WORDS
+from ..text.words import read_token
 from .cues import CLAUSE_BREAKS, NEGATORS, SUBJECT_STARTS
 
 
@@ -70,6 +71,8 @@ class ScoredTree:
         for index, start in enumerate(starts):  # a hyphen with a space before it is a dash
             if self.words[index] == "-" and (not index or ends[index - 1] < start):
                 self.words[index] = "--"
+        #: A leaf such as "didn't" or a merged "not good" has several.
+        self._forms = [[word] if word.isalpha() else read_token(word) for word in self.words]
         self._starts, self._ends = starts, ends
         sentiments = centred(np.array(record.sentiments), record.origin.values).tolist()
         rows = [
@@ -80,7 +83,8 @@ class ScoredTree:
             node.parent = before.over(node.words)
             node.parent.children.append(node)
         self.root = rows[0]
-        self.leaves = [node for node in rows[: record.n_nodes] if not node.children]
+        self._nodes = rows[: record.n_nodes]
+        self.leaves = [node for node in self._nodes if not node.children]
         self.idioms = [rows[find.row] for find in record.finds if find.accepted]
         self._idiom_at = {index: idiom for idiom in self.idioms for index in idiom.words}
         #: Idioms that cross a parser's bracket. Their meaning is in no node above them.
@@ -102,9 +106,14 @@ class ScoredTree:
         """Where these cues are. A word of an idiom is no cue."""
         return [i for i in words if self.words[i] in cues and i not in self._idiom_at]
 
+    def negators(self, words: range) -> list[int]:
+        """Like `find`, but one may be inside a leaf of several words."""
+        found = (index for index in words if not NEGATORS.isdisjoint(self._forms[index]))
+        return [index for index in found if index not in self._idiom_at]
+
     def has_content(self, words: Iterable[int]) -> bool:
         """Is there more here than function words, negators and punctuation?"""
-        return any(i in self._idiom_at or _is_content(self.words[i]) for i in words)
+        return any(i in self._idiom_at or any(map(_is_content, self._forms[i])) for i in words)
 
     def _uncut(self, node: ScoredNode) -> ScoredNode:
         """The node, or else the idiom that it has only a part of."""
@@ -113,6 +122,14 @@ class ScoredTree:
                 return idiom
         return node
 
+    @cached_property
+    def phrases(self) -> list[ScoredNode]:
+        """The nodes and idioms that are Spans, have content or a negator, and cut no idiom."""
+        whole = (node for node in self._nodes + self._off_tree if self._uncut(node) is node)
+        return [
+            n for n in whole if n.tokens and (self.has_content(n.words) or self.negators(n.words))
+        ]
+
     def carrier(self, node: ScoredNode) -> ScoredNode | None:
         """The child that has a node's opinion, without losing a negation or cutting an idiom."""
         for child in sorted(node.children, key=lambda child: -child.strength):
@@ -120,7 +137,7 @@ class ScoredTree:
             if (
                 polarity(child.sentiment) == polarity(node.sentiment)
                 and self.has_content(child.words)
-                and not self.find(NEGATORS, before)
+                and not self.negators(before)
                 and self._uncut(child) is child
             ):
                 return child
@@ -165,7 +182,7 @@ class ScoredTree:
 
     def with_negation(self, node: ScoredNode, clause: range) -> ScoredNode:
         """The lowest node that has this one and any negation before it in its clause."""
-        negators = self.find(NEGATORS, range(clause.start, node.words.start))
+        negators = self.negators(range(clause.start, node.words.start))
         return node.over(range(negators[0], node.words.stop)) if negators else node
 
     def verdict(self, clause: range) -> ScoredNode:

@@ -18,7 +18,3 @@ CLAUSE_BREAKS = CONTRASTS | word_set(
     ", ; : ( ) [ ] -- * \u2022 and & because if unless when until since which"
 )
 SUBJECT_STARTS = DETERMINERS | SUBJECT_PRONOUNS | word_set("it you there")
-#: A clause that starts with one of these goes on about what was named before it.
-ANAPHORS = word_set("it they he she who that")
-#: What follows these is wished for or supposed, not judged.
-SUPPOSITIONS = word_set("if unless whether hope hoping hoped want wanted wanting")

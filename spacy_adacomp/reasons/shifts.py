@@ -7,7 +7,7 @@ from spacy.tokens import Doc, Span
 
 from ..sentiment_scale import polarity
 from .clauses import ScoredNode, ScoredTree, scored_trees
-from .cues import CONCESSIONS, CONTRASTS, NEGATORS
+from .cues import CONCESSIONS, CONTRASTS
 
 
 class Shift(NamedTuple):
@@ -23,7 +23,7 @@ Turn = tuple[ScoredNode, range]
 def _negations(tree: ScoredTree) -> Iterator[Turn]:
     """A negator, where the opinion after it is gone from the phrase that has both."""
     for clause in tree.clauses:
-        for index in tree.find(NEGATORS, clause[:-1]):
+        for index in tree.negators(clause[:-1]):
             negated = tree.verdict(range(index + 1, clause.stop))
             phrase = negated.over(range(index, index + 1))
             if polarity(negated.sentiment) not in (0, polarity(phrase.sentiment)):

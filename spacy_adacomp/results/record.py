@@ -6,6 +6,7 @@ docs/architecture.md lists its fields, and only this module knows them.
 """
 
 import zlib
+from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any, NamedTuple
@@ -16,7 +17,8 @@ from spacy.tokens import Doc
 
 from ..sentiment_scale import UNSTATED_POWER
 
-FORMAT_VERSION = 1
+#: Version 2 has the fields of 1, and may have those of targets and aspects among its columns.
+FORMAT_VERSION = 2
 #: These columns each have a stored field. Any others share the field "columns".
 _FIXED_COLUMNS = "probs", "alpha", "mixture", "vectors"
 
@@ -69,11 +71,12 @@ class Record:
     finds: list[Find] = field(default_factory=list)
 
     @classmethod
-    def blank(cls, origin: Origin, text: str) -> "Record":
-        """The record of a Doc that has no words."""
+    def blank(cls, origin: Origin, text: str, columns: Iterable[str] = ()) -> "Record":
+        """The record of a Doc that has no words. Its columns tell what its model computes."""
         offsets = np.zeros((0, 2), np.int32)
-        probs = np.zeros((0, len(origin.labels)), np.float32)
-        return cls(origin, 0, len(text), checksum(text), offsets, {"probs": probs})
+        no_rows = np.zeros((0, len(origin.labels)), np.float32)
+        empty = dict.fromkeys(["probs", *columns], no_rows)
+        return cls(origin, 0, len(text), checksum(text), offsets, empty)
 
     @property
     def extent(self) -> Extent:
@@ -180,7 +183,7 @@ def decode(stored: Any, start_char: int, end_char: int) -> Record:
         )
     try:
         record = _unpack(stored, start_char, end_char)
-        if version == FORMAT_VERSION and _is_whole(record):
+        if version in range(1, FORMAT_VERSION + 1) and _is_whole(record):
             return record
     except (AttributeError, KeyError, TypeError, ValueError):
         pass

@@ -7,8 +7,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 from spacy.tokens import Doc, DocBin, Span
 
+from spacy_adacomp.io.export import to_brackets
 from spacy_adacomp.parsers.given import doc_from_brackets
-from spacy_adacomp.results.export import to_brackets
 from spacy_adacomp.trees.brackets import read_trees
 
 GIVEN = {"@misc": "spacy_adacomp.GivenTrees.v1"}

@@ -1,4 +1,4 @@
-"""The phrases and idioms that a cell of a user's table marks in its row's text."""
+"""The phrases, idioms and targets that a cell of a user's table marks in its row's text."""
 
 import re
 from typing import Any, NamedTuple

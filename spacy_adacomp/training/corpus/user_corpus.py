@@ -98,6 +98,10 @@ def _checked_doc(nlp: Language, sample: Sample) -> Doc:
     for start, end, _, _ in () if sample.brackets else sample.labels:
         if doc.char_span(start, end) is None or doc_words.exactly(start, end) is None:
             raise ValueError(f"the phrase {sample.text[start:end]!r} is not made of whole words")
+    for start, end, *_ in sample.targets:
+        first, last = doc_words.between(start, end)
+        if first >= last:
+            raise ValueError(f"the target {sample.text[start:end]!r} holds no word")
     if len(doc.spans.get(USES_KEY, ())) < len(sample.uses):
         raise ValueError("an idiom's span holds no word")
     for use in doc.spans.get(USES_KEY, ()):

@@ -13,12 +13,19 @@ from ...text.closed_classes import ARTICLES
 from ...trees.brackets import Tree, read_trees
 from .label_sets import label_key
 from .marked_spans import read_marks
-from .samples import SST_LABELS, Labelled, Sample, Use, detokenize
+from .samples import SST_LABELS, Labelled, Sample, Target, Use, detokenize
 
 MAGPIE_READINGS = {"i": FIGURATIVE, "l": LITERAL}
 
 _LABEL_NAMES = "label", "sentiment", "rating", "stars", "star rating", "score", "class", "polarity"
 _READINGS = {FIGURATIVE: FIGURATIVE, "idiomatic": FIGURATIVE, "idiom": FIGURATIVE, LITERAL: LITERAL}
+#: "" is for an aspect that has no one class.
+_TARGET_LABELS = {
+    **dict.fromkeys(["negative", "very negative", "neg"], "negative"),
+    **dict.fromkeys(["neutral", "neu"], "neutral"),
+    **dict.fromkeys(["positive", "very positive", "pos"], "positive"),
+    **dict.fromkeys(["conflict", "mixed"], ""),
+}
 _MAGPIE_KEYS = "context", "offsets", "idiom", "label"
 _SUMMARIES = re.compile(r"(grand |sub)?totals?:?|(sum|average|mean):", re.IGNORECASE)
 
@@ -28,6 +35,7 @@ class Columns(NamedTuple):
     label: Column = Column("--label-column", (*_LABEL_NAMES, "gold label"))
     phrases: Column = Column("--phrase-column", ("phrases",), required=False)
     idioms: Column = Column("--idiom-column", ("idioms",), required=False)
+    targets: Column = Column("--target-column", ("targets",), required=False)
 
 
 class RowSample(NamedTuple):
@@ -104,10 +112,13 @@ def _magpie_sample(row: Row) -> Sample:
 def from_rows(table: Table, columns: Columns) -> Iterator[RowSample]:
     text_column = table.find(columns.text)
     phrases, idioms = table.find(columns.phrases), table.find(columns.idioms)
-    only_spans = bool(phrases or idioms) and columns.label == Columns().label
+    targets = table.find(columns.targets)
+    only_spans = bool(phrases or idioms or targets) and columns.label == Columns().label
     label_column = table.find(columns.label._replace(required=not only_spans))
     if text_column == label_column:
         raise ValueError(f"The text and the label cannot both be the column {text_column!r}.")
+    targets = targets or "targets"
+    has_targets = targets not in (text_column, label_column, phrases, idioms)
 
     def to_sample(row: Row) -> Sample:
         raw = _text(row.get(text_column or ""))
@@ -125,11 +136,26 @@ def from_rows(table: Table, columns: Columns) -> Iterator[RowSample]:
             sample.uses.append(
                 Use(start - shift, end - shift, reading, form or raw[start:end].lower())
             )
-        if not (sample.labels or sample.uses):
+        cell = row.get(targets) if has_targets else None
+        for start, end, name, _ in read_marks(cell, raw):
+            if not _label(name):
+                raise ValueError(f"the target {raw[start:end]!r} has no label")
+            sample.targets.append(Target(start - shift, end - shift, read_target_label(name)))
+        is_only_gold = not (label_column or phrases or idioms)
+        sample.coverage = float(bool(sample.targets) or cell in ([], "[]") or is_only_gold)
+        if not (sample.labels or sample.uses or sample.coverage):
             raise ValueError("the label is empty")
         return sample
 
     return _row_samples(table, to_sample)
+
+
+def read_target_label(cell: Any) -> str:
+    if (label := _TARGET_LABELS.get(_label(cell))) is None:
+        raise ValueError(
+            f"a target is negative, neutral, positive or conflict, but got {str(cell)[:40]!r}"
+        )
+    return label
 
 
 def _text(cell: Any) -> str:

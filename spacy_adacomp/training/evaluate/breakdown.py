@@ -18,8 +18,9 @@ from ...text.closed_classes import AUXILIARIES, EQUIVALENTS
 from ..corpus.label_sets import LabelSet
 from ..corpus.user_corpus import read_docs
 from .label_bridge import bridge_labels
-from .metrics import Figures, percent
+from .metrics import Figures, in_percent, percent
 from .predictions import Prediction, annotate, predictions
+from .target_figures import aspect_figures, target_figures
 
 _LENGTHS = {"1": 1, "2": 2, "3-4": 4, "5-9": 9, "10-19": 19, "20-49": 49, "50+": float("inf")}
 
@@ -51,13 +52,11 @@ def measure(
         "trees": "gold" if gold_trees else "predicted",
         "label_map": None if bridge.is_identity else bridge.targets,
         "sentiment": sentiment_figures(texts, bridge.corpus.labels) if any(texts) else None,
-        "bracket_f": None if gold_trees else _in_percent(scores["bracket_f"]),
+        "bracket_f": None if gold_trees else in_percent(scores["bracket_f"]),
         "idioms": _idioms(examples, scores, usual),
+        "targets": target_figures(examples, pipe.settings.prefix),
+        "aspects": aspect_figures(examples, pipe.settings.prefix),
     }
-
-
-def _in_percent(share: float | None) -> float | None:
-    return None if share is None else round(100 * share, 1)
 
 
 def sentiment_figures(texts: list[list[Prediction]], labels: list[str]) -> Figures:
@@ -148,12 +147,12 @@ def _idioms(
     return {
         "figurative": figurative,
         "literal": literal,
-        "accuracy": _in_percent(scores["idiom_acc"]),
-        "precision": _in_percent(flags.precision if hits + false_alarms else None),
-        "recall": _in_percent(scores["idiom_recall"]),
-        "f": _in_percent(flags.fscore if figurative else None),
-        "false_alarms": _in_percent(scores["idiom_false_alarms"]),
-        "majority": _in_percent(max(figurative, literal) / len(uses)),
+        "accuracy": in_percent(scores["idiom_acc"]),
+        "precision": in_percent(flags.precision if hits + false_alarms else None),
+        "recall": in_percent(scores["idiom_recall"]),
+        "f": in_percent(flags.fscore if figurative else None),
+        "false_alarms": in_percent(scores["idiom_false_alarms"]),
+        "majority": in_percent(max(figurative, literal) / len(uses)),
         "usual_sense": percent(guesses),
     }
 

@@ -1,27 +1,42 @@
-"""A corpus reader for fine-tuning, under which the model keeps its parser and idiom detector."""
+"""A corpus reader for fine-tuning, under which the model keeps what the corpus does not teach."""
 
 import random
 from collections.abc import Iterator
 from pathlib import Path
 
 from spacy.language import Language
-from spacy.tokens import Doc, Span
+from spacy.tokens import Doc, Span, SpanGroup
 from spacy.training import Example
 
-from ...heads.gold import BRACKETS_KEY, FIGURATIVE, LITERAL, SENTIMENT_KEY, USES_KEY, has_gold
+from ...heads.gold import (
+    ASPECT,
+    ASPECTS_KEY,
+    BRACKETS_KEY,
+    FIGURATIVE,
+    LITERAL,
+    MARKED,
+    OPINION,
+    SENTIMENT_KEY,
+    TARGETS_KEY,
+    USES_KEY,
+    has_gold,
+)
 from ...io.tokenising import make_doc
 from ...pipeline.aligner import settle
 from ...pipeline.component import AdaComp
 from ...pipeline.settings import Settings
 from ...results import phrases
+from ...results.aspects import aspects
+from ...results.doc_scores import DocScores
+from ...results.targets import TARGET_LABELS, opinion_extent, target_probs
 from .mixed_corpus import read_examples
 
 
 class RehearsalCorpus:
-    """Adds the model's own brackets and idiom verdicts to a corpus, where its gold has none.
+    """Adds the model's own brackets, idiom verdicts, aspects and targets, where the gold has none.
 
-    The parser and the switch read the encoder that fine-tuning changes. With these as
-    targets, they change with it. The model is asked once, on the first call, before it trains.
+    The heads that give these read the encoder that fine-tuning changes. With them as gold,
+    they change with it. The model is asked once, on the first call, before it trains.
 
     Args:
         path: A `.spacy` file.
@@ -47,12 +62,14 @@ class RehearsalCorpus:
         if not any(has_gold(example.reference) for example in examples):
             raise ValueError(
                 f"{self.path} has no gold for {self.component!r}: no Doc has spans under "
-                f"{SENTIMENT_KEY!r}, {BRACKETS_KEY!r} or {USES_KEY!r}."
+                f"{SENTIMENT_KEY!r}, {BRACKETS_KEY!r}, {USES_KEY!r} or {TARGETS_KEY!r}."
             )
         docs = pipe.pipe(make_doc(nlp, example.text) for example in examples)
         for example, doc in zip(examples, docs, strict=True):
             _add_brackets(example.reference, doc, pipe.settings)
             _add_verdicts(example.reference, doc, pipe.settings)
+            _add_targets(example.reference, doc, pipe.settings.prefix)
+            _add_aspects(example.reference, doc, pipe.settings.prefix)
             settle(example.reference)
         return examples
 
@@ -84,6 +101,39 @@ def _add_verdicts(reference: Doc, doc: Doc, settings: Settings) -> None:
         if use and not any(_overlap(use, other) for other in gold):
             added.append(use)
     reference.spans[USES_KEY] = gold + added
+
+
+def _add_targets(reference: Doc, doc: Doc, prefix: str) -> None:
+    """Each aspect comes once for each label, weighted by its probability."""
+    if reference.spans.get(TARGETS_KEY):
+        return
+    stored = DocScores.require(doc, prefix)
+    spans, weights = [], []
+    for number, aspect in enumerate(aspects(doc, prefix) or ()):
+        parts = stored.parts_of(aspect) or []
+        probs, opinion = target_probs(parts), opinion_extent(parts)
+        if probs is None or opinion is None:
+            continue
+        for label, probability in zip(TARGET_LABELS, probs.tolist(), strict=True):
+            name = "" if label == "neutral" else str(number)  # which links it to the opinion
+            spans.append(_mark(reference, (aspect.start_char, aspect.end_char), label, name))
+            weights.append(probability)
+        spans.append(_mark(reference, opinion, OPINION, str(number)))
+        weights.append(1.0)
+    reference.spans[TARGETS_KEY] = SpanGroup(reference, spans=spans, attrs={"weights": weights})
+
+
+def _add_aspects(reference: Doc, doc: Doc, prefix: str) -> None:
+    found = aspects(doc, prefix)
+    if found is not None and len(reference) and not reference.spans.get(ASPECTS_KEY):
+        spans = [_mark(reference, (span.start_char, span.end_char), ASPECT) for span in found]
+        reference.spans[ASPECTS_KEY] = [*spans, Span(reference, 0, len(reference), MARKED)]
+
+
+def _mark(reference: Doc, extent: tuple[int, int], label: str, name: str = "") -> Span:
+    span = reference.char_span(*extent, label, span_id=name, alignment_mode="expand")
+    assert span is not None
+    return span
 
 
 def _overlap(first: Span, second: Span) -> bool:

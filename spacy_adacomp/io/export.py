@@ -6,31 +6,50 @@ from typing import Any
 import numpy as np
 from spacy.tokens import Doc, Span
 
+from ..reasons.opinions import opinion
+from ..results import aspects, phrases, scores
+from ..results.doc_scores import DocScores
+from ..results.record import Record
 from ..sentiment_scale import choose_label
 from ..trees.brackets import Bracket, write_tree
-from . import phrases, scores
-from .doc_scores import DocScores
-from .record import Record
 
 
 def to_dict(doc: Doc, *, prefix: str = "") -> dict[str, Any]:
-    """The text's sentiment, and that of its sentences and idioms, with character offsets."""
+    """The text's sentiment, and its sentences, idioms and aspects, with character offsets."""
     stored = DocScores.require(doc, prefix)
-
-    def describe(span: Span) -> dict[str, Any]:
-        start, end = span.start_char, span.end_char
-        # `span.text` would join the tokens again.
-        return {"text": stored.text[start:end], "start": start, "end": end, **_score(span, prefix)}
-
+    sentences = phrases.sentences(doc, prefix) or ()
+    found = aspects.aspects(doc, prefix)
     return {
         "text": stored.text,
         **_score(doc, prefix),
-        "sentences": [describe(sentence) for sentence in phrases.sentences(doc, prefix) or ()],
+        "sentences": [describe_phrase(sentence, prefix) for sentence in sentences],
         "idioms": [
-            describe(span) | {"id": span.id_, "idiomaticity": alpha}
+            describe_phrase(span, prefix) | {"id": span.id_, "idiomaticity": alpha}
             for span, alpha in phrases.find_spans(doc, prefix, accepted_only=True)
         ],
+        "aspects": found and [describe_target(span, prefix) for span in found],
     }
+
+
+def describe_phrase(span: Span, prefix: str) -> dict[str, Any]:
+    """Its place, and the sentiment of its words."""
+    return _place(span, prefix) | _score(span, prefix)
+
+
+def describe_target(span: Span, prefix: str) -> dict[str, Any]:
+    """Its place, and what the writer thinks of it."""
+    phrase = opinion(span, prefix)
+    return _place(span, prefix) | {
+        "sentiment": aspects.target_sentiment(span, prefix),
+        "label": aspects.target_label(span, prefix),
+        "opinion": None if phrase is None else describe_phrase(phrase, prefix),
+    }
+
+
+def _place(span: Span, prefix: str) -> dict[str, Any]:
+    start, end = span.start_char, span.end_char
+    # `span.text` would join the tokens again.
+    return {"text": DocScores.require(span.doc, prefix).text[start:end], "start": start, "end": end}
 
 
 def _score(item: Doc | Span, prefix: str) -> dict[str, Any]:
