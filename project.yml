@@ -21,7 +21,7 @@ vars:
   # The pipeline that labels the text: any with the five labels.
   teacher: "work/teacher/model"
   # The share of each set that the teacher labels. It labels all of the others.
-  shares: "amazon=0.6,blitzer=0.4,yelp=0.5,apps=0.5,skytrax=0.5,hotels=0.4,cebab=0.5,imdb=0.1,tweets=0.6,goemotions=0.7,newsmtsc=0.6,uses=0.5,pie=0.3,examples=0.3,magpie=0,magpie-cropped=0,matches=0,rare-senses=0,masc=0,fragments=0,forms=0,written=0,constructions=0,headlines=0,emoji=0,people=0,ratings=0,other-scripts=0"
+  shares: "amazon=0.6,blitzer=0.4,yelp=0.5,apps=0.5,skytrax=0.5,hotels=0.4,cebab=0.5,imdb=0.1,tweets=0.6,goemotions=0.7,newsmtsc=0.6,uses=0.5,pie=0.3,examples=0.3,magpie=0,magpie-cropped=0,matches=0,rare-senses=0,masc=0,fragments=0,forms=0,written=0,constructions=0,headlines=0,emoji=0,people=0,ratings=0,other-scripts=0,joined-targets=0.5,oats-targets=0,dmaste-targets=0,dong=0.3,newsmtsc-targets=0,sentfin-targets=0"
   # How many short sentences are joined in pairs, for the teacher to label too.
   made: 12000
   # For `refine`: how far the trained weights are moved back to the bundled ones, from 0 to 1.
@@ -55,6 +55,11 @@ vars:
   skytrax: "quankiquanki/skytrax-reviews-dataset/bd4997cbfce42aeef9281818560e845adc5382f0/data"
   tweets: "cbaziotis/datastories-semeval2017-task4/faeee5fd1c2cf38e32179a4676dff53ae01adfa8/dataset/Subtask_A/downloaded"
   yelp_sentences: "shentianxiao/language-style-transfer/f078a9d342705ea62b04dd3ac5926d3467c2ac63/data/yelp"
+  aste: "xuuuluuu/SemEval-Triplet-data/d0df6600b259b6114de23cc5047c7e776cd89750/ASTE-Data-V2-EMNLP2020"
+  dong: "songyouwei/ABSA-PyTorch/9a7c6c1c993ad772d5f439d32af4899b6698ea67/datasets/acl-14-short-data"
+  mams: "siat-nlp/MAMS-for-ABSA/cddcdb0f423b3fdb2c76b70744737abed3a00d17/data/MAMS-ATSA/raw"
+  semeval: "shenwzh3/RGAT-ABSA/26b9b869e02347c15c4ef96fdf4584034a163c8b/data/semeval14"
+  tsa_md: "IBM/yaso-tsa/7c83da107496392d1c3ebc887dbf072588f0441a/TSA-MD"
 
 directories: ["assets", "work", "packages"]
 
@@ -347,6 +352,54 @@ assets:
   - dest: "assets/yelp_sentences/sentiment.test.1"
     url: "${vars.raw}/${vars.yelp_sentences}/sentiment.test.1"
     checksum: "82e3b777f443e5361a0b39e4a6f36564"
+  - dest: "assets/aste_v2/14lap/dev_triplets.txt"
+    url: "${vars.raw}/${vars.aste}/14lap/dev_triplets.txt"
+    checksum: "d6a49af1df010088ce4dfdd7dc132af9"
+  - dest: "assets/aste_v2/14lap/test_triplets.txt"
+    url: "${vars.raw}/${vars.aste}/14lap/test_triplets.txt"
+    checksum: "481cf1f351765f7a532faebe489bcb57"
+  - dest: "assets/aste_v2/14lap/train_triplets.txt"
+    url: "${vars.raw}/${vars.aste}/14lap/train_triplets.txt"
+    checksum: "52cd030c5d4304d3332ea7938aeab476"
+  - dest: "assets/aste_v2/14res/dev_triplets.txt"
+    url: "${vars.raw}/${vars.aste}/14res/dev_triplets.txt"
+    checksum: "0b64dd4118e27f66468c4ec35b5485e2"
+  - dest: "assets/aste_v2/14res/test_triplets.txt"
+    url: "${vars.raw}/${vars.aste}/14res/test_triplets.txt"
+    checksum: "aa6cce632a30ca7bb1c1810326bb66e5"
+  - dest: "assets/aste_v2/14res/train_triplets.txt"
+    url: "${vars.raw}/${vars.aste}/14res/train_triplets.txt"
+    checksum: "8720c43a038c8ee68de817b4a440df54"
+  - dest: "assets/dong_twitter/test.raw"
+    url: "${vars.raw}/${vars.dong}/test.raw"
+    checksum: "804c12ec5dddf2bce0fa491167c0be19"
+  - dest: "assets/dong_twitter/train.raw"
+    url: "${vars.raw}/${vars.dong}/train.raw"
+    checksum: "e23410025ff38a71f07a36db594d4cb1"
+  - dest: "assets/mams/test.xml"
+    url: "${vars.raw}/${vars.mams}/test.xml"
+    checksum: "abf06fbe3cb761ccee2c571bbaed7183"
+  - dest: "assets/mams/train.xml"
+    url: "${vars.raw}/${vars.mams}/train.xml"
+    checksum: "75ae4828f8826beb099a1fe5fc75fa59"
+  - dest: "assets/mams/val.xml"
+    url: "${vars.raw}/${vars.mams}/val.xml"
+    checksum: "f14f3d11e80c4d139a5e8654812f8836"
+  - dest: "assets/semeval14/Laptop_Train_v2.xml"
+    url: "${vars.raw}/${vars.semeval}/Laptop_Train_v2.xml"
+    checksum: "caa69466ecf7b52321b056d1ebbfa726"
+  - dest: "assets/semeval14/Laptops_Test_Gold.xml"
+    url: "${vars.raw}/${vars.semeval}/Laptops_Test_Gold.xml"
+    checksum: "dc2317ed5d4316555a66094aa9e4614b"
+  - dest: "assets/semeval14/Restaurants_Test_Gold.xml"
+    url: "${vars.raw}/${vars.semeval}/Restaurants_Test_Gold.xml"
+    checksum: "fd54bef11744ea164ec09df63eff0734"
+  - dest: "assets/semeval14/Restaurants_Train_v2.xml"
+    url: "${vars.raw}/${vars.semeval}/Restaurants_Train_v2.xml"
+    checksum: "3ff69b7e88170c37f3bed0434048c1e3"
+  - dest: "assets/tsa_md/TSA-MD.train.json"
+    url: "${vars.raw}/${vars.tsa_md}/TSA-MD.train.json"
+    checksum: "f433fe1e27fda7786e8a2455d54a83d0"
 
 workflows:
   # The bundled kind of model from nothing: a teacher, its labels, and a student.
@@ -492,10 +545,14 @@ commands:
       - >-
         python -m scripts evaluate-real work/distilled/model ${vars.data}
         work/metrics/distilled-real-${vars.part}.json --part ${vars.part}
+      - >-
+        python -m scripts evaluate-targets work/distilled/model ${vars.data}
+        work/metrics/distilled-targets-${vars.part}.json --part ${vars.part}
     deps: [work/distilled/model, work/corpus, corpus/idioms, corpus/behaviour, scripts/measure]
     outputs:
       - "work/metrics/distilled-${vars.part}.json"
       - "work/metrics/distilled-real-${vars.part}.json"
+      - "work/metrics/distilled-targets-${vars.part}.json"
 
   - name: teach-refined
     help: "As `teach`, with the bundled model's trees and verdicts on idioms"
@@ -531,10 +588,14 @@ commands:
       - >-
         python -m scripts evaluate-real work/refined/model ${vars.data}
         work/metrics/refined-real-${vars.part}.json --part ${vars.part}
+      - >-
+        python -m scripts evaluate-targets work/refined/model ${vars.data}
+        work/metrics/refined-targets-${vars.part}.json --part ${vars.part}
     deps: [work/refined/model, work/corpus, corpus/idioms, corpus/behaviour, scripts/measure]
     outputs:
       - "work/metrics/refined-${vars.part}.json"
       - "work/metrics/refined-real-${vars.part}.json"
+      - "work/metrics/refined-targets-${vars.part}.json"
 
   - name: finetune
     help: "Adapt the bundled model to vars.file, and score it before and after on a held-out tenth"

@@ -28,7 +28,7 @@ from .distil.blending import blend
 from .distil.shards import count_taught_words, write_taught
 from .distil.teaching import Teacher
 from .distil.texts import gather, read_shares
-from .measure import adaptation, behaviour, evaluation, probes, raw_text
+from .measure import adaptation, behaviour, evaluation, probes, raw_text, targets
 from .measure.evaluation import usual_senses
 
 SUITE = Path(__file__).parent.parent / "corpus" / "behaviour"
@@ -186,9 +186,30 @@ def evaluate_real(
     if cases is not None:
         figures["cases"] = raw_text.score_cases(nlp, cases)
     _report(figures, output)
-    if errors is not None:
-        errors.parent.mkdir(parents=True, exist_ok=True)
-        srsly.write_jsonl(errors, wrong)
+    _write_errors(wrong, errors)
+
+
+@app.command()
+def evaluate_targets(
+    pipeline: Annotated[str, typer.Argument(help="A folder, a package, or 'bundled'.")],
+    data: Path,
+    output: Path,
+    part: Literal["dev", "test"] = "test",
+    most: Annotated[int | None, typer.Option(min=1, help="Texts to draw from each set.")] = None,
+    cases: Annotated[
+        Path | None, typer.Option(help="Also score this JSONL of `text`, `target` and `side`.")
+    ] = None,
+    errors: Annotated[Path | None, typer.Option(help="Write the errors here, as JSONL.")] = None,
+    gpu_id: int = -1,
+) -> None:
+    """Measure a pipeline's sentiment towards targets, its aspects and its opinion words."""
+    use_gpu(gpu_id)
+    nlp, _ = load_pipeline(None if pipeline == "bundled" else pipeline)
+    figures, wrong = targets.evaluate(nlp, data, part, most)
+    if cases is not None:
+        figures["cases"] = targets.score_cases(nlp, cases)
+    _report(figures, output)
+    _write_errors(wrong, errors)
 
 
 @app.command()
@@ -226,6 +247,12 @@ def _suite_texts() -> list[str]:
 def _report(figures: evaluation.Figures, output: Path) -> None:
     write_json(output, figures)
     print(json.dumps(figures, indent=2))
+
+
+def _write_errors(rows: list[evaluation.Figures], path: Path | None) -> None:
+    if path is not None:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        srsly.write_jsonl(path, rows)
 
 
 if __name__ == "__main__":

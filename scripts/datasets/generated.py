@@ -80,9 +80,9 @@ def write_ratings() -> Iterator[Sample]:
     for points in range(11):
         spellings = f"{points}/10", f"{points} out of 10", f"{_NUMBERS[points]} out of ten"
         ratings += [(spelling, 0.3 + 0.47 * points) for spelling in spellings]
-    for (rating, stars), frame in product(ratings, _RATING_FRAMES):
+    for (rating, place), frame in product(ratings, _RATING_FRAMES):
         text = frame.format(rating)
-        nearest = [name for n, name in enumerate(LABEL_VALUES, 1) if abs(n - max(stars, 1)) < 0.75]
+        nearest = [name for n, name in enumerate(LABEL_VALUES, 1) if abs(n - max(place, 1)) < 0.75]
         yield Sample(text[0].upper() + text[1:]).label(EITHER.join(nearest))
 
 

@@ -166,9 +166,16 @@ def _verdicts(records: list[Record]) -> list[Use]:
 def _pack(
     sample: Sample, nodes: NDArray[Any], probs: NDArray[Any], uses: list[Use]
 ) -> TeacherLabels:
-    arrays = nodes.astype("<i4").tobytes(), probs.astype("<f2").tobytes()
-    gold = sample.labels, uses, bool(sample.brackets), sample.targets, sample.coverage
-    return TeacherLabels(sample.text, *arrays, *gold)
+    return TeacherLabels(
+        text=sample.text,
+        nodes=nodes.astype("<i4").tobytes(),
+        probs=probs.astype("<f2").tobytes(),
+        gold=sample.labels,
+        uses=uses,
+        is_one_sentence=bool(sample.brackets),
+        targets=sample.targets,
+        coverage=sample.coverage,
+    )
 
 
 def _overlap(first: Use, second: Use) -> bool:

@@ -83,7 +83,10 @@ class TeacherLabels(NamedTuple):
         }
         marked = Sample(self.text, targets=list(self.targets), coverage=self.coverage)
         for key, spans in marked.target_gold().items():
-            gold[key] = [GoldSpan(*_whole_tokens(doc_words, *s[:2]), *s[2:]) for s in spans]
+            gold[key] = [
+                GoldSpan(*_whole_tokens(doc_words, start, end), label, name, weight)
+                for start, end, label, name, weight in spans
+            ]
         sentences = doc_words.cut([]) if self.is_one_sentence else doc_words.sentences
         arrays = align_text(state, doc_words, sentences, gold, has_tree=bool(len(bounds)))
         if arrays is None or not len(bounds):
