@@ -69,7 +69,8 @@ def test_extensions():
         **dict.fromkeys(["phrase_children", "phrase_parent", "phrase_label", "phrase_vector"], "S"),
         **dict.fromkeys(["idioms", "idiom_candidates", "key_phrases", "sentiment_shifts"], "D"),
         "opinion": "S",
-        "sentences": "D",
+        **dict.fromkeys(["sentences", "aspects"], "D"),
+        **dict.fromkeys(["target_sentiment", "target_label"], "ST"),
     }
 
 

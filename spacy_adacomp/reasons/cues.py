@@ -17,4 +17,6 @@ CONTRASTS = CONCESSIONS | word_set("but yet however except nevertheless nonethel
 CLAUSE_BREAKS = CONTRASTS | word_set(
     ", ; : ( ) [ ] -- * \u2022 and & because if unless when until since which"
 )
+#: What follows one of these in its clause is not what the clause gives an opinion of.
+UNASSERTED = word_set("if unless whether hope want than")
 SUBJECT_STARTS = DETERMINERS | SUBJECT_PRONOUNS | word_set("it you there")

@@ -1,4 +1,4 @@
-"""The phrase that says what the writer thinks of a span. docs/reasons.md gives the rules."""
+"""The phrase that says what the writer thinks of a span. docs/aspects.md gives the rules."""
 
 from spacy.tokens import Span
 
@@ -7,6 +7,9 @@ from ..results.doc_scores import DocScores
 from ..results.targets import opinion_extent
 from ..sentiment_scale import NEUTRAL_BAND, polarity
 from .clauses import ScoredNode, ScoredTree, scored_trees
+from .cues import UNASSERTED
+
+_AND = frozenset(["and", "&"])
 
 
 def opinion(span: Span, prefix: str) -> Span | None:
@@ -46,11 +49,16 @@ def _strongest_in_clause(tree: ScoredTree, span: Span) -> ScoredNode | None:
     clause = next((c for c in reversed(tree.clauses) if c.start < words.stop), None)
     if clause is None or clause.stop <= words.start:
         return None
+    if tree.find(UNASSERTED, range(max(0, clause.start - 1), words.start)):
+        return None
     # "Best Buy" is all name, but "a great screen" has an opinion inside.
-    name_start = words.start if span.text.istitle() else words[-1]
-    sides = range(clause.start, min(name_start, clause.stop)), range(words.stop, clause.stop)
-    found = max(map(tree.verdict, filter(None, sides)), key=lambda n: n.strength, default=None)
-    if found is None or not polarity(found.sentiment):
+    name = words if span.text.istitle() else words[-1:]
+    # In "great food and rude staff", each has the opinion on its own side of the "and".
+    joints = tree.find(_AND, clause)
+    start = max((joint + 1 for joint in joints if joint < name.start), default=clause.start)
+    stop = min((joint for joint in joints if joint >= name.stop), default=clause.stop)
+    found = _strongest_beside(tree, name, range(start, stop))
+    if (found := found or _strongest_beside(tree, name, clause)) is None:
         return None
     node = tree.with_negation(found, clause)
     while child := tree.carrier(node):
@@ -58,3 +66,9 @@ def _strongest_in_clause(tree: ScoredTree, span: Span) -> ScoredNode | None:
             break
         node = child
     return node
+
+
+def _strongest_beside(tree: ScoredTree, name: range, within: range) -> ScoredNode | None:
+    sides = range(within.start, min(name.start, within.stop)), range(name.stop, within.stop)
+    found = max(map(tree.verdict, filter(None, sides)), key=lambda n: n.strength, default=None)
+    return found if found and polarity(found.sentiment) else None

@@ -89,7 +89,7 @@ def decode_aspects(probs: NDArray[Any]) -> list[tuple[int, int]]:
 def leaf_column(record: Record, name: str) -> NDArray[np.float32]:
     """A column's rows for the leaves, from left to right."""
     starts = record.offsets[: record.n_nodes, 0]
-    is_leaf = np.append(starts[:-1] != starts[1:], True)  # a parent starts where the next row does
+    is_leaf = starts != np.append(starts[1:], -1)  # a parent starts where the next row does
     return record.columns[name][: record.n_nodes][is_leaf]
 
 

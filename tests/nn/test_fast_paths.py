@@ -14,7 +14,7 @@ from spacy_adacomp.nn.batch import Batch, SentenceInput, Source
 from spacy_adacomp.nn.cells import LSTMState, TreeLSTM
 from spacy_adacomp.nn.compositions import Affine, Bilinear, Pool
 from spacy_adacomp.nn.embedding import WordEmbedding
-from spacy_adacomp.nn.encoders import BiLSTMEncoder
+from spacy_adacomp.nn.encoders import BiLSTMEncoder, group_by_length
 from spacy_adacomp.nn.network import TreeNetwork
 from spacy_adacomp.nn.reference import random_forest
 from spacy_adacomp.nn.sweep import Revision, sweep
@@ -162,3 +162,15 @@ def test_one_huge_doc_among_tiny_ones_pads_nothing(monkeypatch):
     list(nlp.pipe(["Fine."] * 100 + ["very " * 1280] + ["Awful."] * 100))
     assert max(batch.grid.size for batch in batches) <= 400
     assert sum(batch.grid.size for batch in batches) == 400 + 1280
+
+
+def test_sentences_that_run_in_groups_get_the_states_that_they_have_alone():
+    torch.manual_seed(0)
+    embedding = WordEmbedding(width=4, vector_width=3, hash_rows=50, hash_width=4, word_dropout=0)
+    encoder = BiLSTMEncoder(embedding=embedding, hidden_width=3, depth=2)
+    lengths = np.array([2] * 60 + [120] + [3] * 60 + [30] * 8)
+    assert len(group_by_length(np.argsort(lengths), lengths)) > 1
+    draw = np.random.default_rng(0)
+    sentences = [SentenceInput(draw.choice(list("abcdE"), n).tolist()) for n in lengths]
+    alone = torch.cat([encoder(Batch.of([sentence])) for sentence in sentences])
+    torch.testing.assert_close(encoder(Batch.of(sentences)), alone)

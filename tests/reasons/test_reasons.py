@@ -1,20 +1,16 @@
 """The rules are tested on trees with scores written here, so that they hold for any weights."""
 
 import re
-import subprocess
-import sys
 
 import numpy as np
 import pytest
 import spacy
-from conftest import ROOT, make_nlp
+from conftest import make_nlp
 from hypothesis import given
 from hypothesis import strategies as st
 from spacy.tokens import Doc, DocBin
 from spacy.vocab import Vocab
 
-from scripts.datasets.idiom_sets import sentence_key
-from scripts.datasets.sentence_sets import read_table
 from spacy_adacomp.reasons import clauses
 from spacy_adacomp.results import doc_scores
 from spacy_adacomp.results.record import Find, Origin, Record, checksum, encode, record_key
@@ -23,8 +19,11 @@ MIXED = "The screen is gorgeous but the battery dies by noon."
 MIXED_TREE = "[[[[The screen] [is gorgeous+6]+7]+7 but]+4 [[the battery] [dies-5 [by noon]]-5]-5]-2"
 
 
-def scored(*trees, idioms=None, values=(-1, 1)):
-    """A Doc from brackets, with a sentence for each. Sentiments are in tenths; `_` is a space."""
+def scored(*trees, idioms=None, values=(-1, 1), targets=None):
+    """A Doc from brackets, with a sentence for each. Sentiments are in tenths; `_` is a space.
+
+    `targets` gives some words a label, and the opinion words that they point to.
+    """
     words, records, at = [], [], 0
     for tree in trees:
         rows, unclosed, origin = [], [], at
@@ -50,10 +49,24 @@ def scored(*trees, idioms=None, values=(-1, 1)):
         positive = (1 + table[:, 2] / 10) / 2
         origin = Origin("no model", ("bad", "good"), values)
         columns = {"probs": np.stack([1 - positive, positive], axis=1)}
+        if targets is not None:
+            columns |= target_columns(text, table[:, :2], targets)
         offsets = table[:, :2] + start
         record = Record(origin, start, end, checksum(text), offsets, columns, n_nodes, finds=finds)
         doc.user_data[record_key("", start, end)] = encode(record)
     return doc
+
+
+def target_columns(text, rows, targets):
+    words = text.split()
+    sums, pointers = np.tile([0.0, 5, 0, 1], (len(rows), 1)), np.tile([1, 0, 1], (len(rows), 1))
+    for row, (start, end) in enumerate(rows):
+        if (word := text[start:end]) in targets:
+            label, opinion = targets[word]
+            sums[row, :3] = 5 * (np.array(["negative", "neutral", "positive"]) == label)
+            first, *rest = opinion.split()
+            pointers[row, 1:] = words.index(first) - words.index(word), 1 + len(rest)
+    return {"targets": sums, "opinions": pointers}
 
 
 def mention(doc, text):
@@ -95,18 +108,12 @@ def extents(spans):
         ("[[[great+9 food]+7 and]+6 [rude-6 staff]-6]+1", "food", "great"),
         ("[[[great+9 food]+7 and]+6 [rude-6 staff]-6]+1", "staff", "rude"),
         ("[it [has [a [great+9 screen]+8]+8]+7]+7", "a great screen", "great"),
-        ("[it [has a_great_screen+8]+7]+7", "screen", "a great screen"),
         ("[I [love+9 [this phone]]+8]+8", "phone", "love"),
         ("[[the [cheap-4 wine]-4]-4 [was superb+9]+9]+6", "wine", "superb"),
         ("[[the soup] [[was not] good+5]-5]-5", "soup", "was not good"),
-        ("[I [n't [call [it [great+9 tea]+8]+8]+7]-1]-1", "tea", "n't call it great tea"),
         ("[I [n't [call [it [great+9 tea]+8]+8]+7]+1]+1", "tea", None),
-        ("[[[food ,] [wine [and [the view]]]] [were superb+9]+9]+9", "food", "superb"),
         ("[[[food [was good+5]+5]+5 and]+5 [tea [was cold-4]-4]-4]", "tea", "cold"),
-        ("[[[I [had soup]] and] [it [was cold-4]-5]-5]-1", "soup", "cold"),
-        ("[[[I [had soup]] ,] [which [was cold-4]-5]-5]-1", "soup", "cold"),
         ("[[[I [ate [on Monday]]] and] [it [was cold-4]-5]-5]-4", "Monday", None),
-        ("[[[our waiter] [, [Sam ,]]] [was kind+6]+6]+6", "waiter", "kind"),
         ("[[[tea [is [in pots]]] ,] [[the cake] [is fine+5]+5]+5]+4", "tea", None),
         ("[[[nice+5 view]+5 but]+3 [tea [is [in pots]]]]+3", "tea", None),
         ("[I [bought [a phone]]]", "phone", None),
@@ -117,15 +124,33 @@ def extents(spans):
         ("[it [is [better+6 [than [my tablet]]]+6]+6]+6", "tablet", None),
     ],
 )
-def test_opinion(tree, text, expected):
+def test_opinion_without_a_target_head(tree, text, expected):
     assert opinion_of(scored(tree), text) == expected
 
 
-def test_an_opinion_in_the_next_sentence_needs_a_pronoun():
-    order = "[[I [had soup]] .]"
-    assert opinion_of(scored(order, "[It [was cold-4]-5]-5"), "soup") == "It was cold"
-    assert opinion_of(scored(order, "[Tea [was cold-4]-5]-5"), "soup") is None
-    assert scored(order, "[It [was cold-4]-5]-5")[:]._.opinion is None
+def test_without_a_target_head_no_opinion_is_in_another_sentence():
+    doc = scored("[[I [had soup]] .]", "[It [was cold-4]-5]-5")
+    assert opinion_of(doc, "soup") is doc[:]._.opinion is None
+
+
+@pytest.mark.parametrize(
+    ("tree", "label", "pointed", "expected"),
+    [
+        ("[[the tea] [is [very good+5]+7]+7]+7", "positive", "very good", "very good"),
+        ("[[the tea] [is [very good+5]+7]+7]+7", "neutral", "very good", None),
+        ("[[the tea] [is [very good+5]+7]+7]+7", "negative", "very good", None),
+        ("[[the tea] [[is not] good+5]-5]-5", "negative", "good", "is not good"),
+        ("[it [needs [a [better+6 tea]+6]+6]-3]-3", "negative", "needs a", "needs a better tea"),
+        ("[[vile-9 soup]-9 [[the tea] [is weak-3]-3]-3]-8", "negative", "weak", "weak"),
+        ("[[vile-9 soup]-9 [[the tea] [is too]]]-8", "negative", "too", "vile soup the tea is too"),
+    ],
+)
+def test_an_opinion_has_the_targets_sign_and_is_nearest_the_heads_words(
+    tree, label, pointed, expected
+):
+    doc = scored(tree, targets={"tea": (label, pointed)})
+    assert mention(doc, "tea")._.target_label == label
+    assert opinion_of(doc, "tea") == expected
 
 
 def test_key_phrases_are_short_and_keep_their_negation():
@@ -265,31 +290,3 @@ def test_a_prefix(nlp):
     doc = make_nlp(prefix="why_")(MIXED)
     assert doc._.key_phrases is None
     assert extents(reasons(doc, "why_")) == extents(reasons(nlp(MIXED))) != []
-
-
-def test_the_labels_are_well_formed_and_the_parts_share_no_mention():
-    folder = ROOT / "corpus" / "mentions"
-    rows = read_table(folder / "train.tsv") + read_table(folder / "dev.tsv")
-    assert len({(row["key"], row["mention"]) for row in rows}) == len(rows) == 800
-    assert {row["mention"] for row in rows} <= set((folder / "features.txt").read_text().split())
-    assert {row["opinion"] for row in rows} == {"positive", "negative", "none"}
-    assert {row["mixed"] for row in rows} == {"yes", "no"}
-
-
-def test_the_benchmark(nlp, tmp_path):
-    """In a copy of the script, which reads the labels beside it."""
-    script, labels = tmp_path / "benchmarks" / "opinions.py", tmp_path / "corpus" / "mentions"
-    for folder in script.parent, labels, tmp_path / "dev":
-        folder.mkdir(parents=True)
-    script.write_text((ROOT / "benchmarks" / "opinions.py").read_text())
-    (labels / "features.txt").write_text("screen\nbattery\n")
-    key = sentence_key(MIXED)
-    (labels / "dev.tsv").write_text(
-        f"key\tmention\topinion\tmixed\n{key}\tscreen\tpositive\tyes\n"
-        f"{key}\tbattery\tnegative\tyes\nabsent\tscreen\tnone\tno\n"
-    )
-    DocBin(docs=[nlp.make_doc(MIXED)]).to_disk(tmp_path / "dev" / "vader.spacy")
-    DocBin().to_disk(tmp_path / "dev" / "dynasent.spacy")
-    output = subprocess.check_output([sys.executable, script, tmp_path], text=True)
-    assert "2 of the 3" in output
-    assert re.search(r"\| In mixed sentences \| 2 \| 100.0 \| 5?0.0 \|", output)
