@@ -34,7 +34,7 @@ vars:
   file: "work/editorials/first-half.csv"
   text_column: "text"
   label_column: "label"
-  # The papers' runs to do, as names or patterns with spaces between: see docs/research.md.
+  # The papers' runs to do, as names or patterns with spaces between: see docs/papers.md.
   runs: "*"
   raw: "https://raw.githubusercontent.com"
   sst: "neulab/dynet-benchmark/b23f01f6f3c5386f67c9a355d9b25d72deb03ced/data/trees"

@@ -35,7 +35,7 @@ NOT_RUN = {
     ("docs/finetuning.md", 'spacy.load("en_reviews")'): "test_finetune.py builds it and runs this",
     ("docs/finetuning.md", "nlp.resume_training()"): "test_finetune.py runs it",
     ("docs/architecture.md", "class UrgencyHead"): "a test of its own runs it, below",
-    ("docs/encoders.md", "all-MiniLM-L6-v2"): "test_encoders.py runs it, and trains the result",
+    ("docs/parts.md", "all-MiniLM-L6-v2"): "test_encoders.py runs it, and trains the result",
 }
 #: Commands that are run. The others train, and are only parsed.
 CHEAP = {"explain", "annotate", "report", "convert", "evaluate", "similar", "mine"}
@@ -268,8 +268,7 @@ def test_cheap_commands_run(page, folder, command, request):
 
 
 def test_the_sample_files_convert(folder, command):
-    files = [b for name in ("cli", "finetuning") for b in blocks(ROOT / f"docs/{name}.md")]
-    files = [block for block in files if block.language in {"csv", "json"}]
+    files = blocks(ROOT / "docs/finetuning.md", "csv", "json")
     assert files
     for block in files:
         Path("sample").write_text(block.text, encoding="utf-8")

@@ -1,4 +1,4 @@
-"""Readers for the sets that mark targets. docs/training.md says what counts as an aspect."""
+"""Readers for the sets that mark targets. docs/aspects.md says what counts as an aspect."""
 
 import ast
 import html

@@ -1,1 +1,1 @@
-"""The experiments of Dong et al. (2014) and Liu et al. (2017). See docs/research.md."""
+"""The experiments of Dong et al. (2014) and Liu et al. (2017). See docs/papers.md."""

@@ -39,7 +39,7 @@ _PAGE = """\
 
 <!-- Generated from results/*.json by `spacy project run papers-report`. Do not edit. -->
 
-[Research](research.md) has the commands and the protocol. [Papers](papers.md) has the models.
+[Papers](papers.md) has the models, the commands and the protocol.
 {status}
 
 Figures are in percent, on test, for the checkpoint that was best on dev. **The paper's figure is

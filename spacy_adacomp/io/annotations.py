@@ -1,4 +1,4 @@
-"""The rows that `adacomp annotate` writes, as JSON and as CSV cells. See docs/annotating.md."""
+"""The rows that `adacomp annotate` writes, as JSON and as CSV cells. See docs/cli.md."""
 
 import base64
 import datetime

@@ -1,4 +1,4 @@
-"""The few short phrases that carry a Doc's opinion. docs/reasons.md gives the rules."""
+"""The few short phrases that carry a Doc's opinion. docs/aspects.md gives the rules."""
 
 from spacy.tokens import Doc, Span
 

@@ -1,4 +1,4 @@
-"""Where the polarity turns, and the words that turn it. docs/reasons.md gives the rules."""
+"""Where the polarity turns, and the words that turn it. docs/aspects.md gives the rules."""
 
 from collections.abc import Iterator
 from typing import NamedTuple

@@ -1,4 +1,4 @@
-"""Each encoder on the real library, trained from the configs in docs/encoders.md."""
+"""Each encoder on the real library, trained from the configs in docs/parts.md."""
 
 import pickle
 import re
@@ -30,7 +30,7 @@ from spacy_adacomp.nn.transformer import TransformerEncoder
 from spacy_adacomp.pipeline import inputs
 from spacy_adacomp.training.corpus.samples import LABEL_VALUES
 
-GUIDE = (ROOT / "docs" / "encoders.md").read_text()
+GUIDE = (ROOT / "docs" / "parts.md").read_text()
 BASE, STATIC, LAYER, LISTENER, FROZEN, TRANSFORMER = re.findall(r"```ini\n(.*?)```", GUIDE, re.S)
 TEXT = "The soup was not very good. We loved the <b>ferry</b>!"
 

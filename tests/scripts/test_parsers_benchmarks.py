@@ -1,4 +1,4 @@
-"""The commands behind the figures in docs/parsers.md, on the smoke corpus."""
+"""The commands behind the figures in docs/benchmarks.md, on the smoke corpus."""
 
 import runpy
 

@@ -1,4 +1,4 @@
-"""The figures of `adacomp evaluate`, in percent. docs/cli.md defines each."""
+"""The figures of `adacomp evaluate`, in percent. docs/finetuning.md defines each."""
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
