@@ -66,7 +66,7 @@ hidden_width = 96
 [model.heads.targets]
 @architectures = "spacy_adacomp.TargetHead.v1"
 width = 64
-depth = 2
+pool_size = 4
 
 [model.heads.aspects]
 @architectures = "spacy_adacomp.AspectHead.v1"

@@ -25,6 +25,8 @@ def sample(*clauses):
     targets = [Target(*extent(thing), VERDICTS[said], (extent(said),)) for thing, said in clauses]
     made = Sample(text, targets=targets, coverage=1.0).label("neutral")
     made.labels += [made.labels[0]._make((*extent(v), VERDICTS[v], 1.0)) for _, v in clauses]
+    phrases = [words for clause in clauses for words in (*clause, " is ".join(clause))]
+    made.brackets = [(*extent(words), "") for words in phrases]
     return made
 
 
@@ -40,12 +42,15 @@ def examples(nlp, samples=SAMPLES):
 
 
 @cache
-def trained():
+def trained(head="TargetHead"):
     """A test that changes it must copy it."""
     fix_random_seed(0)
     model = Config().from_str(PLAIN)["model"] | {"switch": None}
     model["encoder"]["embedding"]["hash_rows"] = 500
-    model["heads"] = {"targets": {"width": 16, "depth": 1}, "aspects": {"width": 16}}
+    model["heads"] = {
+        "targets": {"@architectures": f"spacy_adacomp.{head}.v1", "width": 16},
+        "aspects": {"width": 16},
+    }
     nlp = make_nlp(model=model, label_values={"negative": -1, "neutral": 0, "positive": 1})
     nlp.initialize(lambda: examples(nlp))
     optimizer, batch = make_adamw(0.02), examples(nlp)

@@ -14,7 +14,7 @@ from ..nn.batch import Batch
 from ..nn.network import Output
 from ..nn.tensors import take
 from ..results.doc_scores import DocScores
-from ..results.targets import ASPECTS, aspect_extents, has_aspects
+from ..results.targets import ASPECTS, find_aspects, has_aspects
 from ..trees.forest import Ints
 from ..trees.span_table import SpanTable
 from .base import Head, Placement
@@ -101,6 +101,6 @@ def _found_and_gold(stored: DocScores, example: Example) -> tuple[set[Any], set[
     spans = example.reference.spans.get(ASPECTS_KEY, ())
     marked = [(span.start_char, span.end_char) for span in spans if span.label_ == MARKED]
     gold = {(span.start_char, span.end_char) for span in spans if span.label_ == ASPECT}
-    found = {extent for record in stored.records for extent in aspect_extents(record)}
+    found = {extent for record in stored.records for extent, _ in find_aspects(record)}
     counted = {(a, b) for a, b in gold | found if any(c <= a and b <= d for c, d in marked)}
     return found & counted, gold & counted

@@ -13,6 +13,7 @@ from torch.nn.functional import cross_entropy
 
 from ..nn.attention import TreeAttention
 from ..nn.batch import Batch
+from ..nn.descent import TreeDescent
 from ..nn.network import Output
 from ..nn.pointer import OpinionPointer
 from ..nn.tensors import send, take
@@ -58,8 +59,8 @@ class TargetHead(Head):
     So no span need be a node, and any can be scored from a stored Doc.
 
     Args:
-        width: Of the attention's states.
-        depth: Its number of layers.
+        width: Of the states that come down the tree.
+        pool_size: The number of functions that pass them on.
     """
 
     gold_key = TARGETS_KEY
@@ -68,20 +69,24 @@ class TargetHead(Head):
     loss_weights: ClassVar = {"targets": 4.0, "opinions": 1.0}
     blank_columns = (TARGETS,)
 
-    def __init__(self, *, width: int = 64, depth: int = 2) -> None:
+    def __init__(self, *, width: int = 64, pool_size: int = 4) -> None:
         super().__init__()
-        self.width, self.depth = width, depth
+        self.width, self.pool_size = width, pool_size
+
+    def make_reader(self, **widths: int) -> nn.Module:
+        """The layers that give each word a state of what its sentence says about it."""
+        return TreeDescent(pool_size=self.pool_size, **widths)
 
     def build(self, *, word_width: int, node_width: int) -> None:
-        self.attention = TreeAttention(
-            word_width=word_width, node_width=node_width, width=self.width, depth=self.depth
+        self.reader = self.make_reader(
+            word_width=word_width, node_width=node_width, width=self.width
         )
         self.classifier = nn.Linear(self.width, len(TARGET_LABELS) + 1)
         self.pointer = OpinionPointer(width=self.width)
 
     def forward(self, batch: Batch, output: Output) -> Tensor:
         """A row for each word."""
-        states = self.attention(batch, output.forest, output.words, output.hidden)
+        states = self.reader(batch, output.forest, output.words, output.hidden)
         scores = self.classifier(states).float()
         weights = scores[:, -1:].sigmoid() + _LEAST_WEIGHT
         return torch.cat([weights * scores[:, :-1], weights, self.pointer(batch, states)], dim=1)
@@ -155,6 +160,17 @@ class TargetHead(Head):
     def score(self, examples: Sequence[Example], prefix: str) -> dict[str, Any]:
         outcomes = (outcome for example in examples for outcome in _outcomes(example, prefix))
         return mean_outcomes(outcomes, ["target_acc"])
+
+
+class AttentionTargetHead(TargetHead):
+    """The same with `depth` layers of attention, which depend less on the tree's being right."""
+
+    def __init__(self, *, width: int = 64, depth: int = 2) -> None:
+        super().__init__(width=width)
+        self.depth = depth
+
+    def make_reader(self, **widths: int) -> nn.Module:
+        return TreeAttention(depth=self.depth, **widths)
 
 
 def _sum_words(words: Tensor, spans: Ints) -> Tensor:

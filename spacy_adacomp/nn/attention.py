@@ -5,7 +5,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn.functional import pad, scaled_dot_product_attention
 
-from ..trees.forest import Forest, Ints, find_spans
+from ..trees.forest import Forest, Ints
 from .batch import Batch
 from .tensors import send, take
 
@@ -89,9 +89,7 @@ class AttentionLayer(nn.Module):
 
 def sentence_nodes(batch: Batch, forest: Forest) -> Ints:
     """The nodes of the trees that are over whole sentences, from the lowest."""
-    sentences = np.stack([batch.offsets, batch.offsets + batch.lengths], axis=1)
-    is_sentence = find_spans(batch.roots, sentences) >= 0
-    return np.flatnonzero(is_sentence[forest.trees])
+    return np.flatnonzero(batch.is_sentence[forest.trees])
 
 
 def shared_sizes(batch: Batch, forest: Forest, nodes: Ints) -> Ints:

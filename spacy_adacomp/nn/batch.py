@@ -8,10 +8,11 @@ from itertools import accumulate
 from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 from torch import Tensor
 
 from ..trees.chart import Rank
-from ..trees.forest import Ints, as_rows
+from ..trees.forest import Ints, as_rows, find_spans
 from ..trees.span_table import spread
 
 #: The memory row of a possible idiom that the model was not trained on.
@@ -140,6 +141,12 @@ class Batch:
     def sentence_of(self) -> Ints:
         """(words,) the sentence that each word is in."""
         return np.repeat(np.arange(len(self.lengths)), self.lengths)
+
+    @property
+    def is_sentence(self) -> NDArray[np.bool_]:
+        """(roots,) whether each is a whole sentence."""
+        sentences = np.stack([self.offsets, self.offsets + self.lengths], axis=1)
+        return find_spans(self.roots, sentences) >= 0
 
     @cached_property
     def grid(self) -> Ints:

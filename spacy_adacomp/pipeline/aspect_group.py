@@ -5,9 +5,8 @@ from collections.abc import Sequence
 from spacy.tokens import Doc
 
 from ..results.aspects import aspects, score_and_label
-from ..results.doc_scores import SentencePart
 from ..results.record import Record
-from ..results.targets import aspect_extents, has_aspects, target_probs
+from ..results.targets import find_aspects, has_aspects
 from .span_group import AnchoredSpanGroup
 
 _KEY, _SCORES = "aspects", "target_sentiment"
@@ -29,8 +28,8 @@ def add_aspects(doc: Doc, prefix: str, records: Sequence[Record]) -> None:
         return
     spans, scores = [], []
     for record in records:
-        for extent in aspect_extents(record):
-            score, label = score_and_label(target_probs([SentencePart(record, *extent)]))
+        for extent, probs in find_aspects(record):
+            score, label = score_and_label(probs)
             spans.append(doc.char_span(*extent, label or ""))
             scores.append(score)
     doc.spans[key] = AnchoredSpanGroup(doc, name=key, spans=spans, attrs={_SCORES: scores})

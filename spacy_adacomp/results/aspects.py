@@ -5,7 +5,7 @@ from numpy.typing import NDArray
 from spacy.tokens import Doc, Span, Token
 
 from .doc_scores import DocScores
-from .targets import TARGET_LABELS, aspect_extents, has_aspects, has_targets, target_probs
+from .targets import TARGET_LABELS, find_aspects, has_aspects, has_targets, target_probs
 
 TARGET_SIGNS = dict(zip(TARGET_LABELS, (-1, 0, 1), strict=True))
 _NEUTRAL = np.array([0.0, 1.0, 0.0])
@@ -42,7 +42,7 @@ def aspects(doc: Doc, prefix: str) -> list[Span] | None:
         return None
     found: list[Span] = []
     for record in scores.records:
-        for extent in aspect_extents(record):
+        for extent, _ in find_aspects(record):
             span = scores.cover(doc, *extent)
             # A later merge can bring two aspects into one token.
             if not found or found[-1].end <= span.start:

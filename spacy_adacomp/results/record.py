@@ -109,6 +109,14 @@ class Record:
         return list(ends), list(ends.values())
 
     @cached_property
+    def leaf_rows(self) -> NDArray[np.intp]:
+        """From left to right. Any other node starts where the next row does."""
+        starts = self.offsets[: self.n_nodes, 0]
+        is_leaf = np.ones(self.n_nodes, np.bool_)
+        is_leaf[:-1] = starts[:-1] != starts[1:]
+        return is_leaf.nonzero()[0]
+
+    @cached_property
     def sentiments(self) -> list[float] | None:
         values = self.origin.values
         return None if values is None else (self.probs @ np.array(values)).tolist()

@@ -66,31 +66,34 @@ def leaf_opinions(record: Record) -> NDArray[np.int64]:
     return np.stack([starts[leaf_of[firsts]], ends[leaf_of[firsts + lengths - 1]]], axis=1)
 
 
-def aspect_extents(record: Record) -> list[Extent]:
-    """In order, and none overlapping."""
+def find_aspects(record: Record) -> list[tuple[Extent, NDArray[np.float64] | None]]:
+    """Each one's extent and its `target_probs`. They are in order, and none overlaps another."""
     if not has_aspects(record):
         return []
-    starts, ends = record.leaves
-    found = decode_aspects(leaf_column(record, ASPECTS))
-    return [(starts[start], ends[end - 1]) for start, end in found]
+    found = []
+    for start, end in decode_aspects(leaf_column(record, ASPECTS)):
+        rows = record.leaf_rows[start:end]
+        probs = None
+        if has_targets(record):
+            probs = pooled_probs(record.columns[TARGETS][rows].sum(axis=0, dtype=np.float64))
+        found.append(((record.offsets.item(rows[0], 0), record.offsets.item(rows[-1], 1)), probs))
+    return found
 
 
 def decode_aspects(probs: NDArray[Any]) -> list[tuple[int, int]]:
     """Ranges of the rows of (words, 2). A word is in an aspect if that is likelier than not."""
     ranges: list[tuple[int, int]] = []
-    for word in np.flatnonzero(probs.sum(axis=1) > 0.5).tolist():
-        begins, continues = probs[word]
-        is_joined = bool(ranges) and ranges[-1][1] == word and continues > begins
-        start = ranges.pop()[0] if is_joined else word
-        ranges.append((start, word + 1))
+    for word, (begins, continues) in enumerate(zip(*probs.T.tolist(), strict=True)):
+        if begins + continues > 0.5:
+            is_joined = bool(ranges) and ranges[-1][1] == word and continues > begins
+            start = ranges.pop()[0] if is_joined else word
+            ranges.append((start, word + 1))
     return ranges
 
 
 def leaf_column(record: Record, name: str) -> NDArray[np.float32]:
     """A column's rows for the leaves, from left to right."""
-    starts = record.offsets[: record.n_nodes, 0]
-    is_leaf = starts != np.append(starts[1:], -1)  # a parent starts where the next row does
-    return record.columns[name][: record.n_nodes][is_leaf]
+    return record.columns[name][record.leaf_rows]
 
 
 def _leaves_of(part: SentencePart) -> slice:

@@ -6,11 +6,13 @@ import math
 import numpy as np
 import pytest
 import spacy
+import torch
 from conftest import ROOT, make_nlp
 from hypothesis import given
 from hypothesis import strategies as st
 from spacy.tokens import Doc, DocBin, Span
 from spacy.vocab import Vocab
+from torch.nn.functional import hardtanh
 from toy_targets import SAMPLES, TEXT, examples, trained
 
 from spacy_adacomp import to_dict
@@ -20,18 +22,33 @@ from spacy_adacomp.results import doc_scores
 from spacy_adacomp.results.targets import decode_aspects
 
 EXPECTED = [("tea", "positive", "very good"), ("side salad", "negative", "poor")]
-WORDS = "the tea side salad is very good poor here and . <b> \n".split(" ")
+WORDS = [
+    "the",
+    "tea",
+    "side",
+    "salad",
+    "is",
+    "very",
+    "good",
+    "poor",
+    "here",
+    "and",
+    ".",
+    "<b>",
+    "\n",
+]
 
 
 @pytest.fixture(scope="module")
-def toy():
-    return trained()
+def toy(request):
+    return trained(request.param) if hasattr(request, "param") else trained()
 
 
 def found(doc):
     return [(span.text, span._.target_label, str(span._.opinion)) for span in doc._.aspects]
 
 
+@pytest.mark.parametrize("toy", ["TargetHead", "AttentionTargetHead"], indirect=True)
 def test_the_heads_learn_and_are_saved_and_scored(toy, tmp_path):
     toy.to_disk(tmp_path)
     for nlp in toy, spacy.load(tmp_path):
@@ -138,3 +155,30 @@ def test_shared_sizes_are_those_of_the_smallest_phrase_with_both_words(toy, sent
             low, high = offset + min(i, j), offset + max(i, j)
             smallest = min(end - start for start, end in forest.spans if start <= low <= high < end)
             assert sizes[number, i, j] == math.ceil(math.log2(smallest))
+
+
+@given(st.lists(st.lists(st.sampled_from(WORDS[:9]), min_size=1, max_size=12), min_size=1))
+@torch.no_grad()
+def test_the_descent_equals_a_recursion_over_each_sentences_tree(toy, sentences):
+    pipe = toy.get_pipe("adacomp")
+    inputs = [SentenceInput(words, roots=[(0, len(words)), (0, 1)]) for words in sentences]
+    output = pipe.model.predict(batch := Batch.of(inputs))
+    forest, hidden = output.forest, output.hidden
+    descent = pipe.state.shim.network.heads["targets"].reader
+
+    def leaves(node, state):
+        if node < forest.n_leaves:
+            yield state
+            return
+        children = forest.children[node - forest.n_leaves].tolist()
+        sides = hardtanh(descent.sides(hidden[children].flatten())).chunk(2)
+        for child, side in zip(children, sides, strict=True):
+            both = torch.cat([state, side])
+            gate, update = descent.gate(both).sigmoid(), hardtanh(descent.pool(both[None])[0])
+            yield from leaves(child, gate * state + (1 - gate) * update)
+
+    roots = forest.roots[::2].tolist()
+    states = [leaf for root in roots for leaf in leaves(root, hardtanh(descent.root(hidden[root])))]
+    expected = descent.result(torch.cat([torch.stack(states), output.words], dim=1))
+    found = descent(batch, forest, output.words, hidden)
+    torch.testing.assert_close(found, expected, atol=1e-4, rtol=0)
