@@ -10,7 +10,8 @@ from conftest import ROOT
 from markdown_it import MarkdownIt
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
-OTHER_PAGES = [ROOT / "CONTRIBUTING.md", *sorted((ROOT / "corpus").rglob("README.md"))]
+OTHER_PAGES = [ROOT / "CONTRIBUTING.md", ROOT / "CHANGELOG.md"]
+OTHER_PAGES += sorted((ROOT / "corpus").rglob("README.md"))
 
 
 @dataclass(frozen=True)
