@@ -54,8 +54,11 @@ def compose(
     # The rows may be added to records that were made under another setting.
     store_vectors = any("vectors" in record.columns for record in stored)
     made = _record(model, state, sentences, store_vectors=store_vectors)
-    remade = dict(zip(stored, made, strict=True))
-    return [_row_of(part, remade[part.record], doc_words) for part in parts]
+    remade = {
+        record: (scored, sentence.doc_words)
+        for record, scored, sentence in zip(stored, made, sentences, strict=True)
+    }
+    return [_row_of(part, *remade[part.record]) for part in parts]
 
 
 def _row_of(part: SentencePart, scored: Record, doc_words: DocWords) -> Record:

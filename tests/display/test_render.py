@@ -24,7 +24,7 @@ STYLES = pytest.mark.parametrize("style", ["tree", "text"])
 
 
 def with_idiom(**config):
-    nlp = make_nlp(**config)
+    nlp = make_nlp(model={"heads": None}, **config)  # test_aspect_output.py has their table
     nlp.get_pipe("adacomp").add_idioms([{"idiom": "boil the ocean", "id": "x<1>", "always": True}])
     return nlp
 

@@ -202,7 +202,7 @@ def test_memory_does_not_grow_with_the_corpus(report, monkeypatch, tmp_path):
         tracemalloc.stop()
         return most
 
-    assert peak(5000) < peak(500) + 200_000
+    assert peak(12_000) < peak(6000) + 200_000  # both are past the encoding's sample
     assert "may be low" in (tmp_path / "many.html").read_text("utf-8")
 
 

@@ -46,7 +46,7 @@ CLASHING = ["input_" * n + name for n in range(3) for name in ("text", "label", 
 def quick_loading(nlp, monkeypatch):
     """The bundled pipeline is loaded once, and its idioms are put back."""
     pipe, load = nlp.get_pipe("adacomp"), annotator.load_pipeline
-    idioms = pipe.state.idioms
+    pipe.state.idioms, idioms = copy.deepcopy(pipe.state.idioms), pipe.state.idioms
     monkeypatch.setattr(annotator, "load_pipeline", lambda n: load(n) if n else (nlp, pipe))
     monkeypatch.setattr(pipe, "add_idioms", lambda e, add=pipe.add_idioms: e and add(e))
     yield
@@ -205,6 +205,8 @@ def test_each_format_reads_back_as_the_jsonl(annotate, output):
     for name in "out.jsonl", output:
         assert annotate("in.csv", content, *options, "-o", name)[0] == 1
     expected, found = ([r | {"sentences": []} for r in read_back(n)] for n in ("out.jsonl", output))
+    for row in found if ".jsonl" not in output else ():  # in 0.1.0, such a column was the input's
+        row["aspects"] = json.loads(row["aspects"] or "[]")
     assert len(found) == 5 and found == close(expected)
     assert sorted(os.listdir()) == sorted(["in.csv", "terms.txt", "out.jsonl", output])
 

@@ -175,6 +175,7 @@ def test_the_gradient_that_reaches_a_tok2vec_is_right():
     pipe, docs = nlp.get_pipe("adacomp"), [eg.predicted for eg in examples]
     network = pipe.state.shim.network
     network.switch = network.bracketer = None  # one stops gradients on purpose; one has kinks
+    pipe.state.heads = pipe.state._make_heads()
     (listener,) = nlp.get_pipe("tok2vec").listeners
     outputs, gradients = nlp.get_pipe("tok2vec").predict(docs), []
     steps = [np.random.default_rng(len(y)).normal(size=y.shape).astype("f") for y in outputs]
@@ -284,7 +285,7 @@ def test_a_transformer_end_to_end(train_guide, tmp_path, monkeypatch):
 
 def test_a_published_transformer_by_name(tmp_path, monkeypatch):
     scope = {}
-    exec(re.findall(r"```python\n(.*?)```", GUIDE, re.S)[0], scope)
+    exec(re.findall(r"```python\n(.*?)```", GUIDE, re.S)[-1], scope)
     nlp = scope["nlp"]
     examples, optimizer = started(nlp)
     losses = [nlp.update(examples, sgd=optimizer)["adacomp"] for _ in range(3)]

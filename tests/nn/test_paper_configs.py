@@ -16,7 +16,6 @@ from spacy.util import load_config, registry
 from spacy_adacomp import doc_from_brackets
 from spacy_adacomp.cli.app import main
 from spacy_adacomp.heads import gold
-from spacy_adacomp.nn.cells import Cell
 from spacy_adacomp.nn.reference import check_cell
 from spacy_adacomp.pipeline import aligner, annotation
 from spacy_adacomp.training.loop.checkpoint import Checkpoint
@@ -100,7 +99,7 @@ def test_each_config_learns_and_keeps_the_given_trees(name, corpus):
     batch, model = examples(nlp, corpus), network(nlp)
     assert model.projection is None and model.bracketer is None
     assert (model.switch is not None) == ("adaht" in name)
-    if isinstance(model.cell, Cell):
+    if model.cell.composes:
         check_cell(model.cell)
     before = {key: parameter.clone() for key, parameter in model.named_parameters()}
     losses = fit(nlp, batch, 25)

@@ -258,7 +258,8 @@ def test_the_benchmark_fails_on_a_wrong_gradient_or_a_missing_gpu(benchmark, mon
 def test_the_benchmarks_network_has_the_bundled_shape(benchmark, nlp):
     def shapes(network):
         sized_by_data = "switch.memory.vectors", "switch.memory.valences"
-        return {n: p.shape for n, p in network.named_parameters() if n not in sized_by_data}
+        left_out = *sized_by_data, "heads."  # which need spaCy
+        return {n: p.shape for n, p in network.named_parameters() if not n.startswith(left_out)}
 
     assert shapes(benchmark["make_network"]()) == shapes(
         nlp.get_pipe("adacomp").ready().shim.network

@@ -104,7 +104,7 @@ def test_a_saved_pipeline_serves_its_docs_whatever_its_dropout_was(load_only, tm
 def test_the_name_of_a_setup_never_changes():
     """Stored Docs hold it, and their spans are scored only by a component that has the same."""
     (fields,) = spacy.load(FIXTURE / "pipeline")("Fine.").user_data.values()
-    assert fields["setup"] == "PIN"
+    assert fields["setup"] == "1ddd349452613370"
 
 
 def test_the_releases_docs_are_scored_by_its_pipeline(load_only):

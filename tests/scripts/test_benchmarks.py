@@ -66,7 +66,11 @@ def test_the_accuracy_table(load, capsys, monkeypatch):
     accuracy = load("accuracy")
     cases = accuracy.read_suite(accuracy.SUITE, "dev")
     monkeypatch.setattr(accuracy, "read_suite", lambda *_: cases[::200])
+    binary = accuracy.MAIN_SETS["dynasent"]
+    three = binary._replace(title="Three", measure=accuracy.MAIN_SETS["tweets"].measure)
+    monkeypatch.setattr(accuracy, "MAIN_SETS", {"dynasent": binary, "three": three})
     accuracy.main(SMOKE, part="dev")
     found = rows(capsys)
     assert found["Kind"] == ["Bundled", "DistilBERT", "VADER", "TextBlob"]
-    assert float(found["Bundled"][0]) > 50 and float(found["Bundled"][3]) < 25
+    assert float(found["SST, binary"][0]) > 50 and float(found["MB"][0]) < 25
+    assert all(0 <= float(figure) <= 100 for figure in found["Three"])

@@ -55,8 +55,8 @@ def untrained_teacher(roberta, parser=None, **settings):
 
 
 def arrays_of(teacher, labelled, gold_share=0.5, known=None):
-    doc_words = DocWords(teacher.nlp.make_doc(labelled.text))
-    return labelled.to_arrays(teacher.pipe.state, doc_words, gold_share, known or {})
+    doc = teacher.nlp.make_doc(labelled.text)
+    return labelled.to_arrays(teacher.pipe.state, DocWords(doc), gold_share, known or {})
 
 
 def weights_by_span(arrays):
@@ -186,7 +186,8 @@ def test_a_transformer_in_8_bits_gives_nearly_the_same_labels(mixed, roberta, te
     quantised.quantise()
     assert quantised.name != plain.name
     exact, rounded = (each.label([Sample(TEXTS[0])])[0].probs for each in (plain, quantised))
-    assert exact != rounded
+    transformer = quantised.pipe.state.shim.network.encoder.pretrained
+    assert not any(type(layer) is torch.nn.Linear for layer in transformer.modules())
     assert np.frombuffer(rounded, "<f2") == pytest.approx(np.frombuffer(exact, "<f2"), abs=0.03)
 
 
