@@ -3,13 +3,19 @@
 import torch
 from torch import nn
 
+from spacy_adacomp.nn.network import head_of
+
 
 @torch.no_grad()
 def blend(trained: nn.Module, start: nn.Module, share: float) -> None:
-    """Move each parameter this share of the way back, which regains some of what was forgotten."""
-    own, others = dict(trained.named_parameters()), dict(start.named_parameters())
-    for name in own | others:
-        if name not in own or name not in others or own[name].shape != others[name].shape:
+    """Move each parameter this share of the way back, which regains some of what was forgotten.
+
+    A head that `start` lacks stays as it is.
+    """
+    ours, others = dict(trained.named_parameters()), dict(start.named_parameters())
+    ours = {name: ours[name] for name in ours if name in others or not head_of(name)}
+    for name in ours | others:
+        if name not in ours or name not in others or ours[name].shape != others[name].shape:
             raise ValueError(f"Cannot blend models of two architectures: they differ in {name}.")
-    for name, parameter in own.items():
+    for name, parameter in ours.items():
         parameter.lerp_(others[name], share)
