@@ -21,9 +21,9 @@ vars:
   # The pipeline that labels the text: any with the five labels.
   teacher: "work/teacher/model"
   # The share of each set that the teacher labels. It labels all of the others.
-  shares: "amazon=0.6,blitzer=0.4,yelp=0.5,apps=0.5,skytrax=0.5,hotels=0.4,cebab=0.5,imdb=0.1,tweets=0.6,goemotions=0.7,newsmtsc=0.6,uses=0.5,pie=0.3,examples=0.3,magpie=0,magpie-cropped=0,matches=0,rare-senses=0,masc=0,fragments=0,forms=0,written=0,constructions=0,headlines=0,emoji=0,people=0,ratings=0,other-scripts=0,joined-targets=0.5,oats-targets=0,dmaste-targets=0,dong=0.3,newsmtsc-targets=0,sentfin-targets=0"
+  shares: "amazon=0.37,blitzer=0.3,yelp=0.45,apps=0.45,skytrax=0.4,hotels=0.4,cebab=0.5,imdb=0.1,tweets=0.5,goemotions=0.5,newsmtsc=0.5,uses=0.3,pie=0.3,examples=0.15,magpie=0,magpie-cropped=0,matches=0,rare-senses=0,masc=0,fragments=0,forms=0,written=0,constructions=0,headlines=0,emoji=0,people=0,ratings=0,other-scripts=0,joined-targets=0.2,oats-targets=0,dmaste-targets=0,dong=0.3,newsmtsc-targets=0,sentfin-targets=0"
   # How many short sentences are joined in pairs, for the teacher to label too.
-  made: 12000
+  made: 8000
   # For `refine`: how far the trained weights are moved back to the bundled ones, from 0 to 1.
   bundled_share: 0
   # What the workflows with a transformer or a teacher measure: dev, or test for the final figures.
