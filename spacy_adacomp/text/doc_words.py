@@ -9,6 +9,7 @@ from itertools import pairwise
 
 import numpy as np
 from numpy.typing import NDArray
+from spacy.attrs import IDX, LENGTH
 from spacy.tokens import Doc
 
 from .lines import sentence_breaks, starts_item
@@ -23,7 +24,7 @@ _PAUSES = frozenset({",", ";", ":", "--", "..."})
 
 def token_bounds(doc: Doc) -> NDArray[np.int64]:
     """(tokens, 2) character offsets."""
-    return doc.to_array(["IDX", "LENGTH"]).astype(np.int64).reshape(-1, 2).cumsum(axis=1)
+    return doc.to_array([IDX, LENGTH]).astype(np.int64).reshape(-1, 2).cumsum(axis=1)
 
 
 class DocWords:
