@@ -51,6 +51,7 @@ def time_stages(nlp: Language, pipe: AdaComp, texts: list[str]) -> dict[str, flo
         "Decoding trees": [(network, "decode")],
         "Leaves": [(model, "_leaves")],
         "Composing, and judging idioms": [(model, "_sweep"), (model, "_judge")],
+        "Targets and aspects": [(head, "forward") for head in model.heads.values()],
         "Storing the results": [(annotation, "make_records"), (pipe, "set_annotations")],
     }
     spent: Counter[str] = Counter(dict.fromkeys(stages, 0))

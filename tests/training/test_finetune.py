@@ -113,10 +113,11 @@ def test_fine_tuning_learns_what_the_bundled_model_cannot_know(tmp_path, nlp):
         probs = tuned(sample.text)._.sentiment_probs
         assert probs[sample.labels[0][2]] > 0.9
     assert compare(tuned, dev)["accuracy"]["after"] == 100
-    doc = tuned("When the lamp broke, that was the last straw.")
-    assert doc._.sentiment is None
-    assert [span.text for span in doc._.idioms] == [span.text for span in nlp(doc.text)._.idioms]
-    assert doc._.idioms
+    assert tuned("When the lamp broke, that was the last straw.")._.sentiment is None
+    lines = (ROOT / "corpus/idioms/uses-1.tsv").read_text(encoding="utf-8").splitlines()
+    texts = [re.sub(r"[\[\]]", "", line.split("\t")[-1]) for line in lines[1::11]]
+    before, after = (np.array([len(d._.idioms) for d in each.pipe(texts)]) for each in (nlp, tuned))
+    assert (before == after).mean() > 0.9 and 0.3 < after.mean() < 0.7
 
 
 @pytest.mark.parametrize(
