@@ -71,6 +71,10 @@ pool_size = 4
 [model.heads.aspects]
 @architectures = "spacy_adacomp.AspectHead.v1"
 width = 64
+
+[model.heads.expressions]
+@architectures = "spacy_adacomp.ExpressionHead.v1"
+width = 48
 """
 
 

@@ -70,7 +70,7 @@ def make_network() -> TreeNetwork:
     embedding.table.load_state_dict(table)
     widths = {"hidden_width": 96, "switch_width": 64}
     memory = IdiomMemory(input_width=352, vector_width=32, forgetting=0.2, **widths)
-    memory.start([None, 0.5] * (N_IDIOMS // 2))
+    memory.rearrange([0] * N_IDIOMS, [None, 0.5] * (N_IDIOMS // 2), [0] * N_IDIOMS)
     network = TreeNetwork(
         encoder=BiLSTMEncoder(embedding=embedding, hidden_width=96, depth=2),
         cell=TreeLSTM(input_width=352, hidden_width=96, update=Pool(width=96, size=4, beta=2.0)),

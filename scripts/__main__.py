@@ -12,6 +12,7 @@ import torch
 import typer
 
 from spacy_adacomp.cli.environment import use_gpu
+from spacy_adacomp.idioms.lexicon import FOLDER
 from spacy_adacomp.io.pipelines import load_pipeline
 from spacy_adacomp.pipeline.state import BUNDLED, WEIGHTS_FILE
 from spacy_adacomp.saving import write_json
@@ -25,7 +26,8 @@ from .datasets.real_text import read_real_text
 from .datasets.target_sets import read_target_sets
 from .datasets.vectors import build_word_table
 from .distil.blending import blend
-from .distil.shards import count_taught_words, write_taught
+from .distil.judging import Judge, choose_sentences
+from .distil.shards import count_taught_words, read_samples, write_taught
 from .distil.teaching import Teacher
 from .distil.texts import gather, read_shares
 from .measure import adaptation, behaviour, evaluation, probes, raw_text, targets
@@ -51,7 +53,8 @@ def convert(
     output: Path,
     magpie_split: str = "random",
     written: Annotated[Path | None, typer.Option(help="Add this project's own texts.")] = None,
-    real_text: Annotated[bool, typer.Option(help="Add the reviews, posts and news.")] = False,
+    real_text: Annotated[bool, typer.Option(help="Add the sets of real text.")] = False,
+    lexicon: Annotated[Path, typer.Option(help="The folder of the expressions.")] = FOLDER,
     held_out: Annotated[
         Path | None, typer.Option(help="JSONL with more `text`s to keep out of training.")
     ] = None,
@@ -63,11 +66,19 @@ def convert(
     rows: Any = [] if held_out is None else srsly.read_jsonl(held_out)
     # An emoji is learned from its own rating, as a word is from a lexicon.
     others = [row["text"] for row in rows if any(map(str.isalnum, row["text"]))]
-    corpus, forms = build_corpus(data, own, magpie_split, more, [*_suite_texts(), *others])
+    corpus, forms = build_corpus(
+        data,
+        own,
+        magpie_split,
+        more,
+        [*_suite_texts(), *others],
+        lexicon=lexicon,
+        marked_expressions=real_text,
+    )
     write_corpus(corpus, forms, output)
     for name, parts in corpus.items():
         print(f"{name:<18}", ", ".join(f"{len(rows)} {part}" for part, rows in parts.items()))
-    print(len(forms), "idioms")
+    print(len(forms), "expressions")
 
 
 @app.command()
@@ -92,13 +103,34 @@ def teach(
 ) -> None:
     """Have a pipeline label the training texts. It resumes, and processes can share the work."""
     use_gpu(gpu_id)
-    labeller = Teacher(*load_pipeline(teacher), load_pipeline(None)[1] if bundled_trees else None)
+    loaded = load_pipeline(None if teacher == "bundled" else teacher)
+    labeller = Teacher(*loaded, load_pipeline(None)[1] if bundled_trees else None)
     if int8:
         labeller.quantise()
     sets = gather(corpus / "texts", word_table, _suite_texts(), made)
     write_taught(labeller, sets, read_shares(shares, sets), output)
     for name in sets:
         print(f"{name:<18}{count_taught_words(output / name):>10,} words labelled")
+
+
+@app.command()
+def judge(
+    teacher: str,
+    corpus: Path,
+    output: Path,
+    sets: Annotated[str, typer.Option(help="The training sets to draw from, with commas.")],
+    sentences: Annotated[int, typer.Option(min=1, help="How many to draw.")] = 60_000,
+    share: Annotated[float, typer.Option(min=0, max=1, help="Of those, to judge now.")] = 1.0,
+    gpu_id: int = -1,
+) -> None:
+    """Have a pipeline judge the matches in real sentences. It writes the set `judged`."""
+    use_gpu(gpu_id)
+    labeller = Judge(*load_pipeline(teacher))
+    folders = [corpus / "texts" / "train" / name for name in sets.split(",")]
+    texts = [sample.text for folder in folders for sample in read_samples(folder)]
+    inventory = labeller.pipe.state.idioms.inventory
+    chosen = choose_sentences(texts, labeller.nlp, inventory, sentences)
+    write_taught(labeller, {"judged": chosen}, {"judged": share}, output)
 
 
 @app.command()

@@ -4,7 +4,8 @@ import math
 import re
 
 from spacy_adacomp import to_brackets, to_dict
-from spacy_adacomp.idioms.inventory import Idiom, Inventory
+from spacy_adacomp.idioms.entries import Idiom
+from spacy_adacomp.idioms.inventory import Inventory
 from spacy_adacomp.idioms.patterns import MAX_PATTERN_WORDS, parse
 from spacy_adacomp.text.doc_words import DocWords
 from spacy_adacomp.text.words import MAX_WORDS

@@ -9,11 +9,15 @@ import spacy
 import srsly
 from spacy.tokens import DocBin
 
-from spacy_adacomp.idioms.inventory import Idiom, Inventory
+from spacy_adacomp.idioms.entries import Idiom
+from spacy_adacomp.idioms.inventory import Inventory
+from spacy_adacomp.idioms.kinds import IDIOM
+from spacy_adacomp.idioms.lexicon import FOLDER, read_lexicon
 from spacy_adacomp.training.corpus.samples import PARTS, Labelled, Sample
 
 from ..distil.shards import write_samples
 from . import idiom_sets, sentence_sets, treebanks
+from .expression_sets import read_expression_sets
 from .idiom_forms import Form, collect_forms, spell_out
 from .joined_targets import join_targets
 from .overlap import HeldOut
@@ -52,6 +56,9 @@ def build_corpus(
     magpie_split: str,
     more: Corpus | None = None,
     also_held_out: Iterable[str] = (),
+    *,
+    lexicon: Path = FOLDER,
+    marked_expressions: bool = False,
 ) -> tuple[Corpus, list[Form]]:
     """Every set, with nothing in training that is held out; and the inventory.
 
@@ -60,6 +67,7 @@ def build_corpus(
         magpie_split: Under "typebased", its dev and test idioms leave every other source.
         more: Further sets, with no idioms marked.
         also_held_out: Texts to keep out of training, beside those of dev and test.
+        marked_expressions: Add STREUSLE, PARSEME and Wiktionary's examples.
     """
     magpie = data / "magpie" / f"MAGPIE_filtered_split_{magpie_split}.jsonl"
     corpus: Corpus = {
@@ -72,15 +80,16 @@ def build_corpus(
         "editorials": sentence_sets.read_editorials(data / "vader"),
         "idioment": sentence_sets.read_idioment(data / "idioment" / "sentences.csv"),
     }
-    attested = [s.uses[0].idiom for name in ("magpie", "uses") for s in corpus[name]["train"]]
-    forms = collect_forms(data, own, attested, corpus["sst"]["train"])
+    forms = collect_forms(data, read_lexicon(lexicon), corpus["sst"]["train"])
     if magpie_split == "typebased":
         unseen = {s.uses[0].idiom for part in ("dev", "test") for s in corpus["magpie"][part]}
         forms = _without(forms, [key for form in unseen for key, _ in spell_out(form)])
 
-    inventory = Inventory(Idiom(form.text, form.text) for form in forms.values())
+    inventory = Inventory(Idiom(f.text, f.text, kind=f.entry.kind) for f in forms.values())
     pie = idiom_sets.read_pie(data / "pie/data_cleaned.csv", own / "pie-sentiment.tsv", inventory)
     corpus["pie"] = {"train": list(pie)}
+    if marked_expressions:
+        corpus |= read_expression_sets(data, inventory)
     held_out = HeldOut([*held_out_texts(corpus), *held_out_texts(more or {}), *also_held_out])
 
     def usable(samples: Iterable[Sample]) -> list[Sample]:
@@ -90,20 +99,25 @@ def build_corpus(
     training = [parts for parts in corpus.values() if "train" in parts]
     for parts in training:
         parts["train"] = usable(parts["train"])
-    sentences = [sample for parts in training for sample in parts["train"]]
+    more = {
+        name: parts | {"train": usable(parts.get("train", ()))}
+        for name, parts in (more or {}).items()
+    }
+    sentences = [sample for parts in (*more.values(), *training) for sample in parts["train"]]
     derived = {
         "matches": idiom_sets.read_matches(own, sentences, inventory),
         "examples": idiom_sets.read_own_examples(own),
-        "forms": (form.to_sample() for form in forms.values()),
+        "forms": (f.to_sample() for f in forms.values() if f.entry.kind == IDIOM or f.valence),
         "fragments": _fragments(corpus["sst"]["train"]),
         "rare-senses": _rare_senses(corpus["magpie"]["train"]),
         "magpie-cropped": map(_crop, corpus["magpie"]["train"]),
     }
     corpus |= {name: {"train": usable(samples)} for name, samples in derived.items()}
-    for name, parts in (more or {}).items():
-        corpus[name] = parts | {"train": usable(parts.get("train", ()))}
+    corpus |= more
     if joined := usable(join_targets(corpus)):
         corpus["joined-targets"] = {"train": joined}
+    if marked_expressions:
+        corpus["wiktionary"]["train"] = list(map(_crop, corpus["wiktionary"]["train"]))
     dev = corpus["magpie"]["dev"]
     corpus["magpie-cropped"]["dev"] = list(map(_crop, dev[:: len(dev) // _CROPPED_DEV + 1]))
     return corpus, list(forms.values())
@@ -182,5 +196,4 @@ def write_corpus(corpus: Corpus, forms: list[Form], output: Path) -> None:
     watched = [corpus[name]["dev"] for name in _WATCHED if name in corpus]
     sample = (each for dev in watched for each in dev[:: len(dev) // _WATCHED_TEXTS + 1])
     write_docs(sample, output / "dev" / "sample.spacy")
-    entries = [{"idiom": form.text, "sentiment": form.valence} for form in forms]
-    srsly.write_jsonl(output / "idioms.jsonl", entries)
+    srsly.write_jsonl(output / "idioms.jsonl", map(Form.to_memory_entry, forms))

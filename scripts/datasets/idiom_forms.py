@@ -1,4 +1,4 @@
-"""The inventory: which idioms the model knows, and the valence that each starts from."""
+"""The expressions that the model is trained on, and the valence that each starts from."""
 
 import re
 from collections import defaultdict
@@ -11,6 +11,8 @@ from statistics import fmean
 import numpy as np
 
 from spacy_adacomp.heads.gold import FIGURATIVE
+from spacy_adacomp.idioms.kinds import IDIOM
+from spacy_adacomp.idioms.lexicon import Entry
 from spacy_adacomp.idioms.patterns import parse
 from spacy_adacomp.reasons.cues import NEGATIONS
 from spacy_adacomp.training.corpus.samples import LABEL_VALUES, POLARITIES, Sample, Use
@@ -22,33 +24,39 @@ Votes = tuple[float, float, float]  # the shares of negative, neutral and positi
 
 #: The valence of an idiom that every rater calls positive: between the two positive labels.
 _UNANIMOUS = 0.7
-#: The share of polar votes that our own ratings of 0, 1 and 2 stand for.
-_SHARES = (0.0, 0.65, 1.0)
 _FILLERS = {"someone's": "their", "somebody's": "their", "one's": "your", "oneself": "yourself"}
 _FILLERS |= {"someone": "them", "somebody": "them", "something": "it"}
 
 
 @dataclass
 class Form:
-    text: str
+    entry: Entry
     votes: list[Votes] = field(default_factory=list)
 
     @property
+    def text(self) -> str:
+        return self.entry.form
+
+    @property
     def valence(self) -> float | None:
-        if not self.votes:
+        """None for a neutral expression that is no idiom, whose words speak for it."""
+        if self.entry.kind != IDIOM and not self.entry.valence:
             return None
         return round(
             _UNANIMOUS * fmean(positive - negative for negative, _, positive in self.votes), 2
         )
 
+    def to_memory_entry(self) -> dict[str, object]:
+        entry = {"idiom": self.text, "sentiment": self.valence, "kind": self.entry.kind}
+        return entry | {"often_literal": self.entry.is_often_literal}
+
     def to_sample(self) -> Sample:
         """The idiom as a whole text, labelled with its raters' votes."""
         text = " ".join(_FILLERS.get(word, word) for word in self.text.split())
         sample = Sample(text, uses=[Use(0, len(text), FIGURATIVE, self.text)])
-        if self.votes:
-            for label, share in zip(POLARITIES.values(), np.mean(self.votes, axis=0), strict=True):
-                if share:
-                    sample.label(label, float(share))
+        for label, share in zip(POLARITIES.values(), np.mean(self.votes, axis=0), strict=True):
+            if share:
+                sample.label(label, float(share))
         return sample
 
 
@@ -59,47 +67,40 @@ def spell_out(form: str) -> Iterator[tuple[Key, str]]:
         choices = [re.split(r"/(?=[^\W\d])", word) for word in phrase.split()]
         for words in product(*choices):
             try:
-                yield parse(" ".join(words)), " ".join(words)
-            except ValueError:  # a single word is no phrase
+                key = parse(" ".join(words))
+            except ValueError:
                 continue
+            if len(key) > 1:
+                yield key, " ".join(words)
 
 
-def collect_forms(
-    data: Path, own: Path, attested: Iterable[str], sst: list[Sample]
-) -> dict[Key, Form]:
-    """Every source's idioms, less everyday phrases. The first spelling of each is kept.
+def collect_forms(data: Path, lexicon: Iterable[Entry], sst: list[Sample]) -> dict[Key, Form]:
+    """The lexicon's expressions. Its valence is one vote, beside those of people's ratings.
 
     Args:
-        own: The folder with this project's model-labelled idiom files.
-        attested: The idioms of the training sentences.
         sst: Its word labels rate PIE's paraphrases, for idioms that nobody else rated.
     """
-    everyday = {row["form"] for row in read_table(own / "everyday.tsv")}
-    forms: dict[Key, Form] = {}
+    forms = {parse(entry.form): Form(entry) for entry in lexicon}
 
-    def add(form: str) -> list[Form]:
-        if form.lower().strip() in everyday:
-            return []
-        return [forms.setdefault(key, Form(text)) for key, text in spell_out(form)]
+    def listed(form: str) -> list[Form]:
+        return [forms[key] for key, _ in spell_out(form) if key in forms]
 
-    for form in sorted(set(attested)):
-        add(form)
     for row in read_table(data / "slide" / "idiomLexicon.tsv"):
-        for entry in add(row["Idiom"]):
+        for entry in listed(row["Idiom"]):
             if not row["FilterOut(X)"]:
                 entry.votes.append((float(row["%Neg"]), float(row["%Neu"]), float(row["%Pos"])))
     for row in read_table(data / "idioment" / "idioms.csv", ","):
         negative, other, positive = (float(row[k]) / 100 for k in ("negative", "other", "positive"))
-        for entry in add(row["idiom"]):
+        for entry in listed(row["idiom"]):
             entry.votes.append((negative, other, positive))
     for form, votes in _paraphrase_votes(data / "pie" / "data_cleaned.csv", sst).items():
-        for entry in add(form):
+        for entry in listed(form):
             if not entry.votes and votes is not None:
                 entry.votes.append(votes)
-    for row in read_table(own / "valences.tsv"):
-        if rated := forms.get(parse(row["form"])):
-            share = _SHARES[abs(rating := int(row["rating"]))]
-            rated.votes.append((share * (rating < 0), 1 - share, share * (rating > 0)))
+    for rated in forms.values():
+        valence = rated.entry.valence
+        share = min(1.0, abs(valence) / _UNANIMOUS)
+        rated.votes.append((share * (valence < 0), 1 - share, share * (valence > 0)))
     return forms
 
 

@@ -36,7 +36,7 @@ def _read_sentiments(path: Path) -> dict[str, str]:
 
 def _labelled(sample: Sample, sentiment: str | None) -> Sample:
     """Our labels are neutral more often than people's, so that one counts for half."""
-    if sentiment is None:
+    if not sentiment:
         return sample
     return sample.label(POLARITIES[sentiment], 0.5 if sentiment == "neutral" else 1.0)
 
@@ -127,4 +127,5 @@ def read_own_examples(folder: Path) -> list[Sample]:
 def _from_marked(row: dict[str, str]) -> Sample:
     before, idiom, after = re.split(r"[\[\]]", row["text"])
     use = Use(len(before), len(before + idiom), row["use"], row["idiom"])
-    return Sample(before + idiom + after, uses=[use]).label(POLARITIES[row["sentiment"]])
+    sample = Sample(before + idiom + after, uses=[use])
+    return sample.label(POLARITIES[row["sentiment"]]) if row["sentiment"] else sample

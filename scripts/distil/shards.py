@@ -13,6 +13,7 @@ from spacy_adacomp.saving import write_files, write_json
 from spacy_adacomp.training.corpus.samples import Sample
 from spacy_adacomp.training.corpus.teacher_labels import SHARD_LIST, TeacherLabels, read_shards
 
+from .judging import Judge
 from .teaching import Teacher, gold_alone
 
 _SHARD_TEXTS = 500
@@ -40,7 +41,7 @@ def write_samples(samples: Sequence[Sample], folder: Path) -> None:
 
 
 def write_taught(
-    teacher: Teacher,
+    teacher: Teacher | Judge,
     sets: Mapping[str, Sequence[Sample]],
     shares: Mapping[str, float],
     output: Path,

@@ -50,20 +50,8 @@ class Teacher:
         self.name = " ".join(pipe.ready().shim.fingerprint for pipe in pipes)
 
     def quantise(self) -> None:
-        """Run a transformer's products in 8 bits, which takes half the time on a CPU.
-
-        A score then depends a little on its batch, which does no harm in a training label.
-        """
-        shim = self.pipe.state.shim
-        if shim.network.encoder.pretrained is not None and shim.device.type == "cpu":
-            with warnings.catch_warnings(action="ignore"):  # PyTorch is moving this to torchao
-                layers = {torch.nn.Linear: torch.ao.quantization.per_channel_dynamic_qconfig}
-                torch.ao.quantization.quantize_dynamic(
-                    shim.network.encoder.pretrained, layers, inplace=True
-                )
+        if quantise(self.pipe):
             self.name += " int8"
-            # The 8-bit layers take float32 alone.
-            self.pipe.state.settings = replace(self.pipe.settings, mixed_precision=False)
 
     def label(self, samples: Sequence[Sample]) -> list[TeacherLabels]:
         """A sample keeps its own tree, if it has one. Those with no words are left out."""
@@ -84,6 +72,25 @@ class Teacher:
             for sample, records, judged in zip(samples, taught, parsed or taught, strict=True)
             if records[0].n_nodes
         ]
+
+
+def quantise(pipe: AdaComp) -> bool:
+    """Run a transformer's products in 8 bits, which takes half the time on a CPU.
+
+    A score then depends a little on its batch, which does no harm in a training label.
+    Returns whether there was anything to change.
+    """
+    shim = pipe.ready().shim
+    if shim.network.encoder.pretrained is None or shim.device.type != "cpu":
+        return False
+    with warnings.catch_warnings(action="ignore"):  # PyTorch is moving this to torchao
+        layers = {torch.nn.Linear: torch.ao.quantization.per_channel_dynamic_qconfig}
+        torch.ao.quantization.quantize_dynamic(
+            shim.network.encoder.pretrained, layers, inplace=True
+        )
+    # The 8-bit layers take float32 alone.
+    pipe.state.settings = replace(pipe.settings, mixed_precision=False)
+    return True
 
 
 def gold_alone(sample: Sample) -> TeacherLabels:
@@ -135,7 +142,7 @@ def _combine(sample: Sample, taught: list[Record], judged: list[Record]) -> Teac
         if not any(_overlap(verdict, use) for use in sample.uses)
     ]
     accepted = [use for use in _verdicts(taught) if use.reading == FIGURATIVE]
-    for use in uses:
+    for use in [] if sample.expressions else uses:
         touches = (nodes[:, 0] < use.end) & (use.start < nodes[:, 1])
         # Above an idiom that it misread, the teacher composed the wrong meaning.
         if any(_overlap(use, other) for other in accepted) != (use.reading == FIGURATIVE):
@@ -153,7 +160,7 @@ def _verdicts(records: list[Record]) -> list[Use]:
         Use(*record.bounds[row], FIGURATIVE if accepted else LITERAL, name, record.alphas[row])
         for record in records
         if record.alphas
-        for row, name, accepted in record.finds
+        for row, name, accepted, *_ in record.idioms
     ]
     idioms = [use for use in verdicts if use.reading == FIGURATIVE]
     return [
@@ -175,6 +182,7 @@ def _pack(
         is_one_sentence=bool(sample.brackets),
         targets=sample.targets,
         coverage=sample.coverage,
+        expressions=sample.expressions,
     )
 
 

@@ -68,7 +68,7 @@ def _uses(doc: Doc, threshold: float, prefix: str) -> Iterator[tuple[Span, Span,
         if (alphas := record.alphas) is None:
             raise ValueError("This model has no switch, so it scores no phrase as a whole.")
         sentence = scores.cover(doc, *record.extent)
-        finds = sorted(record.finds, key=lambda find: (not find.accepted, -alphas[find.row]))
+        finds = sorted(record.idioms, key=lambda find: (not find.accepted, -alphas[find.row]))
         taken: set[int] = set()
         listed = [(find.row, find.id) for find in finds]
         unlisted = [(row, "") for row in range(record.n_nodes)]

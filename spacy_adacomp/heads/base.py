@@ -8,7 +8,7 @@ from typing import Any, ClassVar
 from spacy.training import Example
 from torch import Tensor, nn
 
-from ..nn.batch import Batch
+from ..nn.batch import Batch, Candidate
 from ..nn.network import Output
 from ..trees.span_table import SpanTable
 from .gold import GoldSpan
@@ -22,6 +22,7 @@ class Placement(Enum):
     BRACKET = auto()  # the span is a node if its sentence is composed for some other gold
     ROOT = auto()  # the span is composed on a tree of its own
     WORDS = auto()  # its sentence is composed, and the span need be no node
+    ENCODER = auto()  # it needs no tree at all
 
 
 class Head(nn.Module):
@@ -51,6 +52,10 @@ class Head(nn.Module):
 
     def forward(self, batch: Batch, output: Output) -> Tensor:
         raise NotImplementedError(f"{type(self).__name__} must define forward(batch, output).")
+
+    def suggest(self, batch: Batch, words: Tensor) -> list[Candidate]:
+        """Expressions outside the inventory, from the encoder's vectors. Each gets a tree."""
+        return []
 
     def read_gold(self, spans: Sequence[GoldSpan], text: TrainingText) -> SpanTable:
         """One text's gold as numbers. The result may be kept, so it must not be random."""

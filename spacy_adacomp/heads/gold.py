@@ -11,12 +11,15 @@ BRACKETS_KEY = "gold_brackets"
 USES_KEY = "gold_idioms"
 TARGETS_KEY = "gold_targets"
 ASPECTS_KEY = "gold_aspects"
-GOLD_KEYS = SENTIMENT_KEY, BRACKETS_KEY, USES_KEY, TARGETS_KEY, ASPECTS_KEY
+EXPRESSIONS_KEY = "gold_expressions"
+GOLD_KEYS = SENTIMENT_KEY, BRACKETS_KEY, USES_KEY, TARGETS_KEY, ASPECTS_KEY, EXPRESSIONS_KEY
 FIGURATIVE, LITERAL = "figurative", "literal"
 #: Among the targets, the label of the opinion words for the target that has the same id.
 OPINION = "opinion"
 #: The label of an aspect, and that of a stretch of text in which every aspect is marked.
 ASPECT, MARKED = "aspect", "marked"
+#: The label of a stretch in which every verbal expression is marked, and no other.
+VERBS_MARKED = "verbs marked"
 #: The key of `user_data` where a reader may leave a function that gives the text's arrays.
 PREPARED_KEY = "adacomp_prepared"
 #: Between the labels of a span that may have any of them.

@@ -9,17 +9,19 @@ from spacy.training import Example
 from torch import Tensor
 
 from ..idioms.inventory import Inventory
-from ..nn.batch import Batch, Candidate, SentenceInput
+from ..idioms.kinds import IDIOM
+from ..nn.batch import Batch, Candidate, Role, SentenceInput
 from ..nn.losses import switch_losses
 from ..nn.network import Output
 from ..nn.switch import Switch
-from ..results import phrases
+from ..results import expressions
+from ..trees.forest import find_spans
 from ..trees.span_table import SpanTable
 from .base import Head, Placement, mean_outcomes
 from .gold import FIGURATIVE, LITERAL, USES_KEY, GoldSpan
-from .texts import TextArrays, TrainingText
+from .texts import CANDIDATES, TextArrays, TrainingText, is_idiom
 
-#: How often a short figurative use is no candidate, so that the switch finds unlisted ones too.
+#: How often a short figurative use is no candidate, so that the switch scores unlisted ones too.
 _HIDING_RATE, _HIDDEN_WORDS = 0.05, 5
 #: Above that of any match.
 _GOLD_PRIORITY = 3
@@ -56,7 +58,8 @@ class IdiomHead(Head):
         return SpanTable.of((extent + values for extent, values in rows.items()), width=2)
 
     def before_step(self, texts: TextArrays, loss_weights: Mapping[str, float]) -> None:
-        uses = texts.tables[USES_KEY]
+        uses, candidates = texts.tables[USES_KEY], texts.tables[CANDIDATES]
+        uses = uses[find_spans(uses.bounds, candidates.bounds[is_idiom(candidates)]) >= 0]
         uses = uses[(uses.values[:, _IS_FIGURATIVE] > 0) & (uses.lengths <= _HIDDEN_WORDS)]
         texts.remove_candidates(uses.bounds[np.random.random(len(uses)) < _HIDING_RATE])
 
@@ -84,12 +87,16 @@ def locate_use(
     """
     idiom = inventory.get(form)
     name, row = (form, 0) if idiom is None else (idiom.id, idiom.row)
+    extents = [candidate.extent for candidate in sentence.candidates]
     for number, candidate in enumerate(sentence.candidates):
         shared = min(end, candidate.end) - max(start, candidate.start)
-        is_same_use = candidate.id == name and 2 * shared >= end - start
-        if is_same_use or candidate.extent == (start, end):
+        if candidate.id == name and 2 * shared >= end - start:
             return number
-    sentence.candidates.append(Candidate(start, end, row, edits=3 if row else 0, id=name))
+    if (start, end) in extents:
+        return extents.index((start, end))
+    role = Role.IDIOM if idiom is None or idiom.kind == IDIOM else Role.WORDS
+    added = Candidate(start, end, row, edits=3 if row else 0, role=role, id=name, kind=IDIOM)
+    sentence.candidates.append(added)
     return len(sentence.candidates) - 1
 
 
@@ -109,10 +116,10 @@ def _is_figurative(label: str) -> bool:
 
 def _settle(sentence: SentenceInput, number: int, is_figurative: bool) -> Iterator[tuple[int, int]]:
     """Give a candidate its verdict, and yield its extent. What is in a literal use is literal."""
-    start, end = sentence.candidates[number].extent
+    use = sentence.candidates[number]
     for index, candidate in enumerate(sentence.candidates):
-        is_within = start <= candidate.start and candidate.end <= end
-        if index == number or (is_within and not is_figurative):
+        is_within = use.start <= candidate.start and candidate.end <= use.end
+        if index == number or (is_within and use.is_node and candidate.is_node and not is_figurative):
             settled = candidate._replace(alpha=float(is_figurative), priority=_GOLD_PRIORITY)
             sentence.candidates[index] = settled
             yield candidate.extent
@@ -120,7 +127,7 @@ def _settle(sentence: SentenceInput, number: int, is_figurative: bool) -> Iterat
 
 def _outcomes(example: Example, prefix: str) -> Iterator[tuple[str, bool]]:
     uses = example.reference.spans.get(USES_KEY)
-    if not uses or (idioms := phrases.idioms(example.predicted, prefix)) is None:
+    if not uses or (idioms := expressions.idioms(example.predicted, prefix)) is None:
         return
     for use in uses:
         is_flagged = any(overlaps(use, found) for found in idioms)

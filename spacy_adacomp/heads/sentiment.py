@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from spacy.training import Example
 from torch import Tensor
 
-from ..nn.batch import Batch, Candidate
+from ..nn.batch import Batch, Candidate, Role
 from ..nn.losses import is_either, label_losses
 from ..nn.network import Output
 from ..nn.scorers import Classifier
@@ -24,7 +24,7 @@ from .gold import EITHER, SENTIMENT_KEY, USES_KEY, GoldSpan, gold_labels
 from .texts import CANDIDATES, SENTENCES, TextArrays, TrainingText, candidate_table
 
 #: How often a text has one labelled phrase stand in for a rated idiom, and its most words.
-_STAND_IN_RATE, _STAND_IN_WORDS = 0.15, 5
+_STAND_IN_RATE, _STAND_IN_WORDS = 0.25, 5
 #: The columns of its gold: a span's weight, whether it is the whole text, and each label's target.
 _WEIGHT, _IS_WHOLE, _TARGETS = 0, 1, slice(2, None)
 
@@ -118,14 +118,14 @@ class SentimentHead(Head):
 
 
 def _add_stand_ins(texts: TextArrays, label_leans: NDArray[np.float64]) -> None:
-    """In some texts, treat a short phrase as an idiom whose valence is the phrase's label.
+    """In some texts, treat a word or a short phrase as an entry whose valence is its label.
 
     Its ancestors keep their labels, so the cell learns to negate, weaken and pass on
     a meaning that came from the memory.
     """
     gold = texts.tables[SENTIMENT_KEY]
     is_drawn = np.random.random(len(texts)) < _STAND_IN_RATE
-    is_short = (gold.lengths > 1) & (gold.lengths <= _STAND_IN_WORDS)
+    is_short = gold.lengths <= _STAND_IN_WORDS
     gold = gold[is_short & is_drawn[texts.text_of(gold)]]
     sentences = np.searchsorted(texts.tables[SENTENCES].bounds[:, 1], gold.bounds - [0, 1], "right")
     options = gold[
@@ -142,9 +142,10 @@ def _add_stand_ins(texts: TextArrays, label_leans: NDArray[np.float64]) -> None:
     _, firsts = np.unique(texts.text_of(options)[order], return_index=True)
     spans, valences = options.bounds[order[firsts]], valences[order[firsts]]
     valences += np.random.uniform(-0.15, 0.15, len(valences))
+    roles = [Role.IDIOM if end - start > 1 else Role.LEAF for start, end in spans]
     stand_ins = [
-        Candidate(start, end, valence=valence, alpha=1.0)
-        for (start, end), valence in zip(spans, valences, strict=True)
+        Candidate(start, end, valence=valence, alpha=1.0, role=role)
+        for (start, end), valence, role in zip(spans, valences, roles, strict=True)
     ]
     texts.remove_candidates(spans)
     texts.tables[CANDIDATES] = SpanTable.join(

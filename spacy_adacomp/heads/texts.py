@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..idioms.inventory import Inventory
-from ..nn.batch import Batch, Candidate, SentenceInput
+from ..nn.batch import Batch, Candidate, Role, SentenceInput
 from ..trees.forest import Ints, find_spans
 from ..trees.span_table import SpanTable, spread
 
@@ -38,8 +38,13 @@ class TrainingText:
 
 
 def candidate_table(candidates: Sequence[Candidate]) -> SpanTable:
-    """All of each but its id, which training does not read."""
-    return SpanTable.of((candidate[:-1] for candidate in candidates), width=5)
+    """The fields that training reads."""
+    return SpanTable.of((candidate[:9] for candidate in candidates), width=7)
+
+
+def is_idiom(candidates: SpanTable) -> NDArray[np.bool_]:
+    """(candidates,) from a table of them."""
+    return candidates.values[:, Candidate._fields.index("role") - 2] == Role.IDIOM
 
 
 @dataclass(eq=False)
@@ -109,8 +114,10 @@ class TextArrays:
     def candidates(self) -> list[Candidate]:
         table = self.tables[CANDIDATES]
         return [
-            Candidate(start, end, int(row), int(edits), valence, alpha, int(priority))
-            for (start, end), (row, edits, valence, alpha, priority) in zip(
+            Candidate(
+                start, end, int(row), int(edits), valence, alpha, int(rank), Role(role), int(gaps)
+            )
+            for (start, end), (row, edits, valence, alpha, rank, role, gaps) in zip(
                 table.bounds.tolist(), table.values.tolist(), strict=True
             )
         ]

@@ -7,7 +7,9 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
-from .inventory import Idiom, Inventory
+from .entries import Idiom
+from .inventory import Inventory
+from .kinds import IDIOM
 from .patterns import Key, parse
 
 
@@ -18,13 +20,18 @@ class IdiomList:
         forms: The model's idioms, in the order of its memory's rows.
         added: The user's idioms.
         removed: The ids of those of the model's that the user removed.
+        kinds: Of `forms`. By default they are all idioms.
     """
 
     def __init__(
-        self, forms: Iterable[str] = (), added: Iterable[Idiom] = (), removed: Iterable[str] = ()
+        self,
+        forms: Iterable[str] = (),
+        added: Iterable[Idiom] = (),
+        removed: Iterable[str] = (),
+        kinds: Iterable[str] = (),
     ) -> None:
         self.forms = tuple(forms)
-        self._builtin_ids = frozenset(self.forms)
+        self.kinds = tuple(kinds) or (IDIOM,) * len(self.forms)
         self._removed = set(removed)
         self._added: dict[Key, Idiom] = {}
         self._added_keys: dict[str, set[Key]] = {}  # by id
@@ -38,22 +45,29 @@ class IdiomList:
         self._add(list(added))
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return IdiomList, (self.forms, list(self._added.values()), self._removed)
+        return IdiomList, (self.forms, list(self._added.values()), self._removed, self.kinds)
 
-    def for_model(self, forms: Iterable[str]) -> "IdiomList":
+    def for_model(self, forms: Iterable[str], kinds: Iterable[str] = ()) -> "IdiomList":
         """A new list, with the same changes to another model's idioms."""
-        return IdiomList(forms, self._added.values(), self._removed)
+        return IdiomList(forms, self._added.values(), self._removed, kinds)
 
     def snapshot(self) -> "Snapshot":
         """The list as it is now, whatever is changed later. Nothing is copied."""
-        return Snapshot(self.forms, self._first_removed, self._history, len(self._history))
+        history = self._history
+        return Snapshot(self.forms, self.kinds, self._first_removed, history, len(history))
 
     @property
     def inventory(self) -> Inventory:
         """Built on first use, and kept up to date from then on."""
         if self._inventory is None:
-            current = map(self._current, self._builtin | self._added)
-            self._inventory = Inventory(filter(None, current))
+            inventory = Inventory(())
+            current = {key: idioms[-1] for key, idioms in self._builtin.items()}
+            for key in [*self._added, *map(_key_of, self._removed)]:
+                current.pop(key, None)
+                if idiom := self._current(key):
+                    current[key] = idiom
+            inventory.add_parsed(current)
+            self._inventory = inventory
         return self._inventory
 
     def add(self, entries: Iterable[Mapping[str, Any]]) -> None:
@@ -65,8 +79,10 @@ class IdiomList:
         if isinstance(ids, str):
             raise ValueError(f"Expected a list of idiom ids, but got the string {ids!r}.")
         ids = set(ids)
-        builtin = ids & self._builtin_ids
-        if unknown := [name for name in ids - builtin if not self._added_keys.get(name)]:
+        spellings = {name: self._builtin.get(_key_of(name), []) for name in ids}
+        builtin = {idiom.id for idioms in spellings.values() for idiom in idioms}
+        unknown = [name for name in ids if not (spellings[name] or self._added_keys.get(name))]
+        if unknown:
             raise ValueError(f"No idiom has the id {min(map(str, unknown))!r}; none was removed.")
         keys = [key for name in ids for key in self._added_keys.pop(name, ())]
         for key in keys:
@@ -99,8 +115,8 @@ class IdiomList:
     @cached_property
     def _builtin(self) -> dict[Key, list[Idiom]]:
         by_key: dict[Key, list[Idiom]] = {}
-        for row, form in enumerate(self.forms, start=1):
-            by_key.setdefault(parse(form), []).append(Idiom(form, form, row))
+        for row, (form, kind) in enumerate(zip(self.forms, self.kinds, strict=True), start=1):
+            by_key.setdefault(parse(form), []).append(Idiom(form, form, row, kind=kind))
         return by_key
 
     def _current(self, key: Key) -> Idiom | None:
@@ -108,7 +124,7 @@ class IdiomList:
         builtin = self._builtin.get(key, [])
         if idiom := self._added.get(key):
             # A user's entry for a known idiom keeps what the model has learned of it.
-            return idiom._replace(row=builtin[-1].row) if builtin else idiom
+            return idiom._replace(row=builtin[-1].row, builtin=builtin[-1]) if builtin else idiom
         kept = [idiom for idiom in builtin if idiom.id not in self._removed]
         return kept[-1] if kept else None
 
@@ -123,19 +139,28 @@ class Snapshot:
     """An `IdiomList` as it once was: the start of a history that only ever grows."""
 
     forms: tuple[str, ...]
+    kinds: tuple[str, ...]
     first_removed: frozenset[str]
     history: list[Idiom | str]
     length: int
 
     @cached_property
     def idioms(self) -> IdiomList:
-        idioms = IdiomList(self.forms, removed=self.first_removed)
+        idioms = IdiomList(self.forms, removed=self.first_removed, kinds=self.kinds)
         for change in self.history[: self.length]:
             if isinstance(change, str):
                 idioms.remove([change])
             else:
                 idioms.add([change.to_entry()])
         return idioms
+
+
+def _key_of(name: object) -> Key:
+    """Empty for an id that is no dictionary form."""
+    try:
+        return parse(name) if isinstance(name, str) else ()
+    except ValueError:
+        return ()
 
 
 def _digest(change: object) -> int:

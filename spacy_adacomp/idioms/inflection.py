@@ -65,6 +65,8 @@ def verb_forms(word: str) -> frozenset[str]:
     """The word and every tense of it, taken as an infinitive or a third person."""
     if word.endswith("s") and not word.endswith("ss") and len(word) > 1:
         return verb_forms(_INFINITIVES.get(word, word[:-1])) | {word}
+    if word == "around":  # as the matcher reads "round"
+        return verb_forms("round") | {word}
     if word == "be":
         return frozenset(IRREGULAR_VERBS[word])
     stems = [word.removesuffix("e")]
@@ -74,6 +76,6 @@ def verb_forms(word: str) -> frozenset[str]:
     forms = {stem + ending for stem in stems for ending in ("ed", "ing")}
     if _CONSONANT_Y.search(word):
         forms.add(word[:-1] + "ied")
-    if word.endswith("ee"):
+    if word.endswith(("ee", "ye", "oe")):
         forms.add(word + "ing")
     return noun_forms(word) | forms | set(IRREGULAR_VERBS.get(word, ()))

@@ -1,69 +1,22 @@
-"""The idioms to look for, and finding them in a sentence."""
+"""The expressions to look for, and finding them in a sentence."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Mapping
-from typing import Any, NamedTuple
+from collections.abc import Iterable, Iterator
+from itertools import chain, pairwise
+from typing import NamedTuple
 
 from ..text import closed_classes as closed
-from ..text.words import UNDECODED
-from .alignment import align, is_open
-from .patterns import Key, Kind, Pattern, compile_patterns, parse, rarest_words
+from .alignment import Fit, align, is_open
+from .entries import Idiom
+from .kinds import COMPOUND, IDIOM, PHRASAL_VERB
+from .patterns import Key, Part, Pattern, is_joined, parse
+from .shapes import anchor_words, compile_patterns, related_forms
+from .spelling import EQUIVALENTS
 
 #: Passed over when matching, so that "over-the-top" and `the "last" straw` are found.
 _IGNORED = frozenset({"-", '"', "*", "_", "~"})
-
-
-class Idiom(NamedTuple):
-    form: str
-    id: str
-    row: int = 0  # in the model's memory; 0 if it has none
-    sentiment: float | None = None
-    always: bool = False
-    from_user: bool = False
-
-    @classmethod
-    def from_entry(cls, entry: Any) -> "Idiom":
-        """Check a user's entry: `{"idiom", "id"?, "sentiment"?, "always"?}`."""
-        try:
-            _check_entry(entry)
-        except ValueError as error:
-            raise ValueError(f"Bad idiom entry {entry!r}: {error}.") from None
-        form = entry["idiom"].strip()
-        return cls(
-            form,
-            id=entry.get("id") or form,
-            sentiment=entry.get("sentiment"),
-            always=entry.get("always", False),
-            from_user=True,
-        )
-
-    def to_entry(self) -> dict[str, Any]:
-        return {
-            "idiom": self.form,
-            "id": self.id,
-            "sentiment": self.sentiment,
-            "always": self.always,
-        }
-
-
-def _check_entry(entry: Any) -> None:
-    if not isinstance(entry, Mapping) or not isinstance(entry.get("idiom"), str):
-        raise ValueError('expected a dict with the words as a string under "idiom"')
-    if unknown := set(entry) - {"idiom", "id", "sentiment", "always"}:
-        first = min(map(str, unknown))
-        raise ValueError(f"unknown key {first!r}; use idiom, id, sentiment and always")
-    parse(entry["idiom"])
-    name = entry.get("id")
-    if name is not None and not (isinstance(name, str) and name):
-        raise ValueError("id must be a string that is not empty")
-    if UNDECODED.search(entry["idiom"] + (name or "")):
-        raise ValueError("it holds a broken character")
-    sentiment = entry.get("sentiment")
-    is_number = isinstance(sentiment, int | float) and not isinstance(sentiment, bool)
-    if sentiment is not None and not (is_number and -1 <= sentiment <= 1):
-        raise ValueError("sentiment must be a number from -1 to 1")
-    if not isinstance(entry.get("always", False), bool):
-        raise ValueError("always must be true or false")
+#: A verb does not follow one of these.
+_BEFORE_NOUNS = closed.ARTICLES | (closed.POSSESSIVES - {"her"})
 
 
 class Match(NamedTuple):
@@ -71,38 +24,50 @@ class Match(NamedTuple):
     end: int
     idiom: Idiom
     edits: int
+    words: tuple[int, ...]  # its own, without what fills a slot or a gap
+    is_split: bool = False  # other words stand between a verb and its particle
 
 
 class Inventory:
-    """Finds idioms through their variations.
+    """Finds expressions through their variations.
 
-    Each is filed under its two rarest words, and only those whose pair is in a sentence
-    are aligned to it. So the time depends on the text, and not on the number of idioms.
-    Of two idioms with the same words, the later one is kept.
+    Each is filed under two of its words, and only those whose pair is in a sentence are
+    aligned to it. So the time depends on the text, and not on the number of expressions.
+    Of two with the same words, the later one is kept.
     """
 
     def __init__(self, idioms: Iterable[Idiom]) -> None:
         self.n_changes = 0  # by which a cache can tell that its matches are out of date
         self._by_key: dict[Key, Idiom] = {}
         self._word_counts: Counter[str] = Counter()
-        self._anchors: dict[str, set[str]] = defaultdict(set)  # a word in text -> its anchors
-        self._index: dict[str, dict[str, set[Key]]] = {}  # by the rarest word, then the next
-        self._filed_in: dict[Key, set[Key]] = {}
+        self._anchors: dict[str, tuple[str, ...]] = {}  # a word in text -> its anchors
+        self._known_anchors: set[str] = set()
+        #: By one anchor and then the other: those that may lie apart, and those that may not.
+        self._apart: dict[str, dict[str, list[Key]]] = defaultdict(dict)
+        self._together: dict[str, dict[str, list[Key]]] = defaultdict(dict)
+        self._filed_in: dict[Key, list[Key]] = {}
         self.add(idioms)
 
     def add(self, idioms: Iterable[Idiom]) -> None:
-        by_key = {parse(idiom.form): idiom for idiom in idioms}
-        self.discard(by_key)
+        self.add_parsed({parse(idiom.form): idiom for idiom in idioms})
+
+    def add_parsed(self, by_key: dict[Key, Idiom]) -> None:
+        self.discard(by_key.keys() & self._by_key.keys())
         self._by_key |= by_key
-        self._word_counts.update(word for key in by_key for word in key)
+        self._word_counts.update(chain.from_iterable(by_key))
         for key, idiom in by_key.items():
-            rarest = rarest_words(key, idiom.form, self._word_counts)
-            for element in rarest:
-                for form in element.forms | element.loose_forms:
-                    self._anchors[form].add(element.word)
-            by_second = self._index.setdefault(rarest[0].word, {})
-            self._filed_in[key] = by_second.setdefault(rarest[-1].word, set())
-            self._filed_in[key].add(key)
+            first, second, are_together = anchor_words(key, idiom.kind, self._word_counts)
+            self._add_anchor(first)
+            self._add_anchor(second)
+            index = self._together if are_together else self._apart
+            filed = self._filed_in[key] = index[first].setdefault(second, [])
+            filed.append(key)
+
+    def _add_anchor(self, word: str) -> None:
+        if word not in self._known_anchors:
+            self._known_anchors.add(word)
+            for form in related_forms(word):
+                self._anchors[form] = (*self._anchors.get(form, ()), word)
 
     def discard(self, keys: Iterable[Key]) -> None:
         self.n_changes += 1
@@ -114,8 +79,11 @@ class Inventory:
     def __len__(self) -> int:
         return len(self._by_key)
 
+    def __iter__(self) -> Iterator[Idiom]:
+        return iter(self._by_key.values())
+
     def get(self, form: str) -> Idiom | None:
-        """The idiom with this dictionary form, however its slots are spelled."""
+        """The expression with this dictionary form, however its slots are spelled."""
         try:
             return self._by_key.get(parse(form))
         except ValueError:
@@ -123,31 +91,46 @@ class Inventory:
 
     def find(self, sentence: list[str]) -> list[Match]:
         """Every match, in order. They may overlap, but no two have the same extent."""
-        words = [closed.EQUIVALENTS.get(word, word) for word in map(str.lower, sentence)]
-        keys = self._possible_keys(words)
-        if not keys:
-            return []
-        places = [index for index in range(len(words)) if not _is_ignored(words, index)]
-        words = [words[index] for index in places]
+        everything = [EQUIVALENTS.get(word, word) for word in map(str.lower, sentence)]
+        words, places = everything, list(range(len(everything)))
+        if "'" in words or not _IGNORED.isdisjoint(words):
+            places = [index for index in places if not _is_ignored(everything, index)]
+            words = [everything[index] for index in places]
         matches = []
-        for key in keys:
+        for key in self._possible_keys(words):
             idiom = self._by_key[key]
-            for start, end, edits in _occurrences(compile_patterns(key, idiom.form), words):
-                if end - start > 1:
-                    matches.append(Match(places[start], places[end - 1] + 1, idiom, edits))
+            patterns = compile_patterns(key, idiom.form, idiom.kind, idiom.from_user)
+            for fit in _occurrences(patterns, words):
+                start, end = places[fit.start], places[fit.end - 1] + 1
+                has_hyphen = end - start > 2 and everything[end - 2] == "-"
+                is_noun = has_hyphen or (start and everything[start - 1] in _BEFORE_NOUNS)
+                if patterns[0].is_verb and is_noun and not idiom.from_user:
+                    continue  # "a check-in"
+                if patterns[0].needs_hyphen and not has_hyphen:
+                    continue  # "know how to"
+                if fit.end - fit.start > 1 or len(key) == 1:
+                    edits = fit.edits + (is_joined(key) and not has_hyphen)
+                    own = tuple(places[index] for index in fit.words)
+                    matches.append(Match(start, end, idiom, edits, own, fit.is_split))
+        if len(matches) < 2:
+            return matches
         best = {(match.start, match.end): match for match in sorted(matches, key=_merit)}
-        return sorted(best.values())
+        return _without_accidents([best[extent] for extent in sorted(best)])
 
-    def _possible_keys(self, words: list[str]) -> list[Key]:
-        """Those whose two rarest words are both here, in some form."""
-        present: set[str] = set()
-        for word in self._anchors.keys() & set(words):
-            present |= self._anchors[word]
-        keys: list[Key] = []
-        for first in self._index.keys() & present:
-            by_second = self._index[first]
+    def _possible_keys(self, words: list[str]) -> set[Key]:
+        """Those whose two anchors are both here, in some form."""
+        anchors = [self._anchors.get(word, ()) for word in words]
+        keys: set[Key] = set()
+        for firsts, seconds in pairwise(anchors):
+            for first in firsts:
+                if by_second := self._together.get(first):
+                    for second in seconds:
+                        keys.update(by_second.get(second, ()))
+        present = set(chain.from_iterable(anchors))
+        for first in self._apart.keys() & present:
+            by_second = self._apart[first]
             for second in by_second.keys() & present:
-                keys += by_second[second]
+                keys.update(by_second[second])
         return keys
 
 
@@ -157,31 +140,52 @@ def _is_ignored(words: list[str], index: int) -> bool:
     return word in _IGNORED or (word == "'" and not words[index - 1].endswith("s"))
 
 
-def _merit(match: Match) -> tuple[bool, int, int, str]:
-    """Among matches with one extent: a user's, then the closest, then the most specific."""
+def _merit(match: Match) -> tuple[bool, int, bool, int, str]:
+    """Among matches with one extent: a user's, the closest, an idiom, the most specific."""
     idiom = match.idiom
-    return idiom.from_user, -match.edits, len(idiom.form), idiom.form
+    return idiom.from_user, -match.edits, idiom.kind == IDIOM, len(idiom.form), idiom.form
 
 
-def _occurrences(patterns: list[Pattern], words: list[str]) -> list[tuple[int, int, int]]:
-    """One idiom's closest matches that do not overlap, as (start, end, edits)."""
+def _without_accidents(matches: list[Match]) -> list[Match]:
+    """Settle those whose last word may belong to another.
+
+    An idiom with one content word yields it to a compound: "in the black [market]".
+    A split verb costs an edit if a nearer verb has its particle: "keep [coming] back".
+    """
+    cuts = {m.start + 1 for m in matches if m.idiom.kind == COMPOUND}
+    particles = {m.end for m in matches if m.idiom.kind == PHRASAL_VERB and not m.is_split}
+    kept = []
+    for match in matches:
+        idiom = match.idiom
+        if match.is_split and match.end in particles:
+            kept.append(match._replace(edits=match.edits + 1))
+        elif match.end not in cuts or idiom.kind != IDIOM or idiom.from_user or _is_rich(idiom):
+            kept.append(match)
+    return kept
+
+
+def _is_rich(idiom: Idiom) -> bool:
+    return sum(map(is_open, parse(idiom.form))) > 1
+
+
+def _occurrences(patterns: list[Pattern], words: list[str]) -> list[Fit]:
+    """One expression's closest matches that do not overlap."""
     found = []
     for pattern in patterns:
         for start in _possible_starts(pattern, words):
             if fit := align(pattern, words, start):
-                edits, end = fit
-                first = start - 1 if _lacks_article(pattern, words, start, end) else start
-                found.append((edits, first, end))
-    kept: list[tuple[int, int, int]] = []
-    for edits, start, end in sorted(found):
-        if all(end <= other[0] or other[1] <= start for other in kept):
-            kept.append((start, end, edits))
+                has_article = pattern.takes_article and _lacks_article(pattern, words, fit)
+                found.append(fit._replace(start=start - 1) if has_article else fit)
+    kept: list[Fit] = []
+    for fit in sorted(found):
+        if all(fit.end <= other.start or other.end <= fit.start for other in kept):
+            kept.append(fit)
     return kept
 
 
 def _possible_starts(pattern: Pattern, words: list[str]) -> set[int]:
     """Slots and gaps are short, so a match starts at or just before its first fixed word."""
-    fixed = [element for element in pattern.elements if element.kind is Kind.WORD]
+    fixed = [element for element in pattern.elements if element.part is Part.WORD]
     for element in fixed:
         if element.forms.isdisjoint(words) and element.loose_forms.isdisjoint(words):
             return set()
@@ -194,11 +198,11 @@ def _possible_starts(pattern: Pattern, words: list[str]) -> set[int]:
     return starts
 
 
-def _lacks_article(pattern: Pattern, words: list[str], start: int, end: int) -> bool:
+def _lacks_article(pattern: Pattern, words: list[str], fit: Fit) -> bool:
     """Whether the match is a noun phrase whose article stands just before it."""
-    first = pattern.elements[0]
+    start, end = fit.start, fit.end
     if not start or words[start - 1] not in closed.ARTICLES or not is_open(words[start]):
         return False
     # In "a down-to-earth guy" the article belongs to the next word.
     modifies = end < len(words) and is_open(words[end]) and not words[end].endswith(("ed", "s"))
-    return not modifies or first.kind is Kind.ARTICLE
+    return not modifies or pattern.elements[0].part is Part.ARTICLE

@@ -6,27 +6,28 @@ from typing import Any
 import numpy as np
 from spacy.tokens import Doc, Span
 
+from ..idioms.kinds import IDIOM
 from ..reasons.opinions import opinion
 from ..results import aspects, phrases, scores
 from ..results.doc_scores import DocScores
+from ..results.expressions import Found, accepted
 from ..results.record import Record
 from ..sentiment_scale import choose_label
 from ..trees.brackets import Bracket, write_tree
 
 
 def to_dict(doc: Doc, *, prefix: str = "") -> dict[str, Any]:
-    """The text's sentiment, and its sentences, idioms and aspects, with character offsets."""
+    """The text's sentiment, and its sentences, expressions and aspects, with their offsets."""
     stored = DocScores.require(doc, prefix)
     sentences = phrases.sentences(doc, prefix) or ()
+    listed = accepted(doc, prefix)
     found = aspects.aspects(doc, prefix)
     return {
         "text": stored.text,
         **_score(doc, prefix),
         "sentences": [describe_phrase(sentence, prefix) for sentence in sentences],
-        "idioms": [
-            describe_phrase(span, prefix) | {"id": span.id_, "idiomaticity": alpha}
-            for span, alpha in phrases.find_spans(doc, prefix, accepted_only=True)
-        ],
+        "idioms": [_describe_idiom(each, prefix) for each in listed if each.find.kind == IDIOM],
+        "expressions": [_describe_idiom(each, prefix) | {"kind": each.find.kind} for each in listed],
         "aspects": found and [describe_target(span, prefix) for span in found],
     }
 
@@ -34,6 +35,12 @@ def to_dict(doc: Doc, *, prefix: str = "") -> dict[str, Any]:
 def describe_phrase(span: Span, prefix: str) -> dict[str, Any]:
     """Its place, and the sentiment of its words."""
     return _place(span, prefix) | _score(span, prefix)
+
+
+def _describe_idiom(found: Found, prefix: str) -> dict[str, Any]:
+    span, find, alpha = found
+    about = {"id": find.id, "idiomaticity": alpha, "meaning": find.meaning}
+    return describe_phrase(span, prefix) | about
 
 
 def describe_target(span: Span, prefix: str) -> dict[str, Any]:

@@ -6,7 +6,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from ..idioms.inventory import Idiom
+from ..idioms.entries import Idiom
 from .files import open_text
 from .json_rows import read_json_rows
 from .rows import Row, column_key

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from ..idioms.inventory import Idiom
+from ..idioms.entries import Idiom
 from .columns import Column
 from .files import TextFile, kind_of, open_text
 from .idiom_entries import as_entry

@@ -1,8 +1,10 @@
 """What the network is asked: sentences, and the same gathered into one batch."""
 
+import copy
 import math
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
+from enum import IntEnum
 from functools import cached_property
 from itertools import accumulate
 from typing import Any, NamedTuple
@@ -19,8 +21,17 @@ from ..trees.span_table import spread
 UNKNOWN_ROW = 0
 
 
+class Role(IntEnum):
+    """How a candidate is judged, and how its meaning enters the tree if it is accepted."""
+
+    IDIOM = 0  # judged on a tree of its own; it becomes a node
+    NODE = 1  # the others are judged by the memory's evidence alone; this one becomes a node
+    LEAF = 2  # it forces no bracket, and its meaning takes the place of its first word's
+    WORDS = 3  # its words are composed as any others are
+
+
 class Candidate(NamedTuple):
-    """A span of two or more words that could be an idiom."""
+    """Some words that could be meant as a whole. Training reads the fields up to `gaps`."""
 
     start: int
     end: int
@@ -29,11 +40,29 @@ class Candidate(NamedTuple):
     valence: float = math.nan  # a sentiment to use in place of the memory's
     alpha: float = math.nan  # a verdict to use in place of the switch's
     priority: int = 0  # the higher wins where two overlap
-    id: str = ""  # of its idiom
+    role: Role = Role.IDIOM
+    gaps: int = 0  # a bit for each word from `start` on, set if the word is not its own
+    id: str = ""  # of its expression; empty for one that is in no inventory
+    kind: str = ""
+    meaning: str | None = None
 
     @property
     def extent(self) -> tuple[int, int]:
         return self.start, self.end
+
+    @property
+    def words(self) -> list[int]:
+        """Its own, without those in a slot or a gap."""
+        return [at for at in range(*self.extent) if not self.gaps >> at - self.start & 1]
+
+    @property
+    def is_node(self) -> bool:
+        return self.role <= Role.NODE
+
+
+def gap_bits(start: int, end: int, words: Iterable[int]) -> int:
+    """`Candidate.gaps`, from its own words."""
+    return (1 << end - start) - 1 - sum({1 << at - start for at in words})
 
 
 @dataclass
@@ -91,6 +120,7 @@ class Batch:
     keep: Ints  # (spans, 3) of start, end and `Rank`
     candidates: list[Candidate]
     threshold: float = 0.5  # a candidate is an idiom from this alpha up
+    finds_unlisted_idioms: bool = False  # beside the other kinds that a head suggests
     source: Source | None = None
     tokens: Ints | None = None  # (words,) the number of each one's token in `source`
     labelled: Ints | None = None  # (spans, 2) the only nodes that will be read, if not all
@@ -120,6 +150,19 @@ class Batch:
     def candidate_spans(self) -> Ints:
         """(candidates, 2)"""
         return as_rows(candidate.extent for candidate in self.candidates)
+
+    @cached_property
+    def roles(self) -> Ints:
+        """(candidates,)"""
+        return np.array([candidate.role for candidate in self.candidates], dtype=np.int64)
+
+    def with_roots(self, spans: Ints) -> "Batch":
+        """A copy with trees under these spans too. Each sentence's roots stay together."""
+        spans = spans[find_spans(spans, self.roots) < 0]
+        roots = np.concatenate([self.roots, spans])
+        batch = copy.copy(self)
+        batch.roots = roots[np.argsort(self.sentence_of[roots[:, 0]], kind="stable")]
+        return batch
 
     def cut(self, spans: Ints) -> tuple[Ints, Ints]:
         """(parts, 2) the spans cut at the sentences, and (parts,) the span that each came from."""

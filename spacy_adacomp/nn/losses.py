@@ -9,12 +9,14 @@ from torch.nn.functional import binary_cross_entropy_with_logits, softplus
 
 from ..sentiment_scale import SENTENCE_POWER, leans, opinion_weights
 from ..trees.chart import crossing_mask
-from ..trees.forest import Ints
-from .batch import Batch
+from ..trees.forest import Ints, find_spans
+from .batch import Batch, Role
 from .network import Output
 from .tensors import send, take
 
 _TINY = 1e-9
+#: The weight of a use that is no idiom's. There are many times as many.
+_OTHER_KINDS = 0.4
 
 
 def is_either(targets: NDArray[np.float32]) -> NDArray[np.bool_]:
@@ -87,18 +89,23 @@ def switch_losses(
     logits, forest = output.switch_logits, output.forest
     assert logits is not None
     nodes = output.find_nodes(uses)
+    verdicts = take(logits, nodes.clip(min=0)).float()
+    candidates = find_spans(uses, batch.candidate_spans)
+    has_tree = np.append(batch.roles, Role.IDIOM)[candidates] == Role.IDIOM
+    if output.evidence_logits is not None:
+        by_evidence = take(output.evidence_logits, candidates.clip(min=0))
+        verdicts = verdicts.where(send(has_tree, verdicts.device), by_evidence)
+    weights = np.where(has_tree, nodes >= 0, _OTHER_KINDS * (output.evidence_logits is not None))
     on_uses = binary_cross_entropy_with_logits(
-        take(logits, nodes.clip(min=0)),
-        logits.new_tensor(targets),
-        logits.new_tensor(nodes >= 0),
-        reduction="sum",
+        verdicts, verdicts.new_tensor(targets), verdicts.new_tensor(weights), reduction="sum"
     )
     doubtful = np.zeros(len(batch.words) + 1)
-    for start, end in batch.candidate_spans[output.verdicts != 0].tolist():
+    may_be_node = (output.verdicts != 0) & (batch.roles <= Role.NODE)
+    for start, end in batch.candidate_spans[may_be_node].tolist():
         doubtful[start + 1 : end + 1] = 1
     doubts_before = doubtful.cumsum()
     widths = forest.ends - forest.starts
     ordinary = doubts_before[forest.ends] == doubts_before[forest.starts]
     ordinary &= (widths > 1) & (widths <= max_length)
-    ordinary[nodes[nodes >= 0]] = False
+    ordinary[nodes[has_tree & (nodes >= 0)]] = False
     return on_uses, softplus(take(logits, np.flatnonzero(ordinary))).sum()

@@ -15,6 +15,7 @@ from .tensors import take
 
 _KNOTS = 5  # a valence is spread over this many points from -1 to 1
 _MAX_EDITS = 3
+_CODE_SIZE = 0.2  # of the vector that a group of new rows starts from
 
 
 class Recall(NamedTuple):
@@ -39,11 +40,18 @@ class Memory(DataSized):
     def check_widths(self, *, hidden_width: int, switch_width: int) -> None:
         """Raise unless it fits a switch of these widths."""
 
-    def start(self, valences: Sequence[float | None]) -> None:
-        """Get ready to train, given each idiom of the inventory."""
+    def rearrange(
+        self, old_rows: Sequence[int], valences: Sequence[float | None], groups: Sequence[int]
+    ) -> None:
+        """Get ready to train on an inventory, given each of its expressions.
+
+        Args:
+            old_rows: The row that each had, or `UNKNOWN_ROW`.
+            groups: The new rows of a group start alike, so what some learn holds for the rest.
+        """
 
     def finish_start(self, source: Source, encoder: nn.Module, max_length: int) -> None:
-        """The same, given the training texts and an encoder that has its first weights."""
+        """Start afresh, given the training texts and an encoder that has its first weights."""
 
     def recall(self, batch: Batch, words: Tensor) -> Recall | None:
         """What it knows of the batch's candidates."""
@@ -88,6 +96,7 @@ class IdiomMemory(Memory):
         self.input_width, self.hidden_width = input_width, hidden_width
         self.switch_width = switch_width
         self.forgetting = forgetting
+        self.width = vector_width
         self.vectors = nn.Parameter(torch.zeros(1, vector_width))
         self.valences = nn.Parameter(torch.zeros(1))
         self.register_buffer("rated", torch.zeros(1))
@@ -111,13 +120,25 @@ class IdiomMemory(Memory):
                 f"but its memory has {self.hidden_width} and {self.switch_width}."
             )
 
-    def start(self, valences: Sequence[float | None]) -> None:
-        """Make a row for each idiom, after the one for unknown idioms."""
+    def reset_parameters(self) -> None:
         for tensor in self.vectors, self.valences, self.rated:
-            resize(tensor, len(valences) + 1)
-        with torch.no_grad():
-            self.valences[1:] = torch.tensor([value or 0.0 for value in valences])
-            self.rated[1:] = torch.tensor([value is not None for value in valences])
+            resize(tensor, 1)
+
+    @torch.no_grad()
+    def rearrange(
+        self, old_rows: Sequence[int], valences: Sequence[float | None], groups: Sequence[int]
+    ) -> None:
+        rows = np.array([UNKNOWN_ROW, *old_rows])
+        for tensor in self.vectors, self.valences, self.rated:
+            kept = take(tensor, rows)
+            resize(tensor, len(rows))
+            tensor.copy_(kept)
+        new = np.flatnonzero(rows[1:] == UNKNOWN_ROW)
+        given = self.valences.new_tensor([math.nan if v is None else v for v in valences])[new]
+        self.valences[new + 1], self.rated[new + 1] = given.nan_to_num(), 1 - given.isnan().float()
+        codes = np.random.default_rng(0).normal(size=(max(groups, default=0) + 1, self.width))
+        codes[0] = 0
+        self.vectors[new + 1] += _CODE_SIZE * self.vectors.new_tensor(codes[np.array(groups, int)])[new]
 
     def recall(self, batch: Batch, words: Tensor) -> Recall | None:
         return self(batch, words) if batch.candidates else None
@@ -143,6 +164,8 @@ class IdiomMemory(Memory):
         grid = batch.grid[sentences]  # (candidates, longest)
         real = np.arange(grid.shape[1]) < batch.lengths[sentences, None]
         within = (starts[:, None] <= grid) & (grid < ends[:, None])
+        gaps = np.array([0 if each.is_node else each.gaps for each in batch.candidates])
+        within &= gaps[:, None] >> (grid - starts[:, None]).clip(0, 62) & 1 == 0
         inside, outside = torch.from_numpy(np.stack([real & within, real & ~within])).to(
             words.device
         )

@@ -1,6 +1,6 @@
 """The whole model: encode, judge the candidates, decode the trees, sweep, classify."""
 
-from collections.abc import Collection, Iterable, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -10,13 +10,14 @@ from numpy.typing import NDArray
 from torch import Tensor, nn
 
 from ..trees.chart import Chart
-from ..trees.forest import Forest, Ints, find_spans
+from ..trees.forest import Forest, Ints, as_rows, find_spans
 from ..trees.given import given_forest
 from . import fused
-from .batch import Batch, Source
+from .batch import Batch, Candidate, Role, Source
 from .cells import Cell
 from .encoders import Encoder
 from .memory import Recall
+from .overlaps import resolve, without_overlaps
 from .scorers import Classifier, SpanScorer
 from .sized import Projection
 from .sweep import sweep
@@ -28,7 +29,9 @@ Floats = NDArray[np.float64]
 
 @dataclass
 class Output:
-    """The network's answer to a batch. Tree `i` of the forest is under `batch.roots[i]`."""
+    """The network's answer to a batch. Its forest has a tree under each of `batch.roots`,
+    and outside training under each expression too.
+    """
 
     forest: Forest
     words: Tensor  # (words, input_width) from the encoder
@@ -39,7 +42,9 @@ class Output:
     alpha: Tensor | None  # (nodes,)
     mixture: Tensor | None  # (phrases, functions), outside training
     verdicts: NDArray[np.float32]  # (candidates,) alpha
-    accepted: list[int]  # the candidates that are idioms, none overlapping
+    accepted: list[int]  # the candidates that are meant as a whole; no two share a word
+    evidence_logits: Tensor | None = None  # (candidates,) for those that are judged with no tree
+    suggested: list[Candidate] = field(default_factory=list)  # by heads, outside training
     heads: dict[str, Tensor] = field(default_factory=dict)  # from each added head
 
     def find_nodes(self, spans: Ints) -> Ints:
@@ -156,14 +161,21 @@ class TreeNetwork(nn.Module):
 
         # Judge the candidates.
         recall = None if self.switch is None else self.switch.memory.recall(batch, words)
-        verdicts = self._judge(batch, words, bracket_probs, recall)
+        evidence_logits = None if recall is None or not self.switch else self.switch.judge(recall)
+        verdicts = self._judge(batch, words, bracket_probs, recall, evidence_logits)
         accepted = resolve(batch, verdicts)
+        suggested = []
+        if not self.training:
+            expressions = [batch.candidates[index] for index in accepted]
+            suggested = without_overlaps(self._suggest(batch, words), expressions)
+            if spans := [each.extent for each in expressions + suggested if not each.is_node]:
+                batch = batch.with_roots(as_rows(dict.fromkeys(spans)))
 
         # Decode the trees.
         forest = decode(batch, bracket_probs, accepted)
 
         # Sweep.
-        state, switch_logits, alpha = self._sweep(batch, forest, words, recall, verdicts)
+        state, switch_logits, alpha = self._sweep(batch, forest, words, recall, verdicts, accepted)
 
         # Classify.
         output = Output(
@@ -177,10 +189,16 @@ class TreeNetwork(nn.Module):
             mixture=None if self.training else self._mixture(forest, state),
             verdicts=verdicts,
             accepted=accepted,
+            evidence_logits=evidence_logits,
+            suggested=suggested,
         )
         for name, head in self.heads.items():
             output.heads[name] = head(batch, output).float()
         return output
+
+    def _suggest(self, batch: Batch, words: Tensor) -> list[Candidate]:
+        suggesters = [getattr(head, "suggest", None) for head in self.heads.values()]
+        return [found for suggest in suggesters if suggest for found in suggest(batch, words)]
 
     def _score_brackets(self, batch: Batch, words: Tensor) -> tuple[Tensor | None, Floats]:
         """(sentences, longest, longest) as logits, and as probabilities for the decoder."""
@@ -191,11 +209,19 @@ class TreeNetwork(nn.Module):
 
     @torch.no_grad()
     def _judge(
-        self, batch: Batch, words: Tensor, bracket_probs: Floats, recall: Recall | None
+        self,
+        batch: Batch,
+        words: Tensor,
+        bracket_probs: Floats,
+        recall: Recall | None,
+        evidence_logits: Tensor | None,
     ) -> NDArray[np.float32]:
-        """Each candidate's alpha, on a tree of its own: the sentence's may cut across it."""
+        """Each candidate's alpha. An idiom gets a tree of its own: the sentence's may cut it."""
         verdicts = np.array([candidate.alpha for candidate in batch.candidates], dtype=np.float32)
-        undecided = np.isnan(verdicts)
+        if evidence_logits is not None:
+            by_evidence = np.isnan(verdicts) & (batch.roles != Role.IDIOM)
+            verdicts[by_evidence] = evidence_logits.sigmoid().cpu().numpy()[by_evidence]
+        undecided = np.isnan(verdicts) & (batch.roles == Role.IDIOM)
         if self.switch is not None and undecided.any():
             spans = batch.candidate_spans[undecided]
             chart = Chart(bracket_probs, batch.lengths, batch.keep[:0], np.diff(spans).max())
@@ -214,18 +240,27 @@ class TreeNetwork(nn.Module):
         words: Tensor,
         recall: Recall | None,
         verdicts: NDArray[np.float32],
+        accepted: Sequence[int] = (),
     ) -> Switched:
         if not self.cell.composes:
             return Switched(self._read_nodes(batch, forest, words))
         leaves = self._leaves(batch, forest, words)
         if self.switch is None:
             return Switched(sweep(forest, leaves, self.cell))
+        at_leaves = [index for index in accepted if batch.roles[index] == Role.LEAF]
+        if at_leaves and recall is not None:
+            by_word = np.full(len(batch.words), -1)
+            by_word[batch.candidate_spans[at_leaves, 0]] = at_leaves
+            leaves = self.switch.replace_leaves(
+                leaves, recall, by_word[forest.starts[: forest.n_leaves]]
+            )
+        at_nodes = np.where(batch.roles[:, None] <= Role.NODE, batch.candidate_spans, 0)
         return self.switch.sweep(
             self.cell,
             forest,
             leaves,
             words=batch.words,
-            candidates=forest.find(batch.candidate_spans),
+            candidates=forest.find(at_nodes),
             recall=recall,
             verdicts=verdicts,
         )
@@ -266,7 +301,7 @@ def draw_weights(modules: Iterable[nn.Module]) -> None:
 
 def decode(batch: Batch, scores: Floats, accepted: list[int]) -> Forest:
     """The best tree under each root that has the accepted candidates and the spans to keep."""
-    idioms = batch.candidate_spans[accepted]
+    idioms = batch.candidate_spans[[i for i in accepted if batch.roles[i] <= Role.NODE]]
     ranks = batch.idiom_ranks[batch.sentence_of[idioms[:, :1]]]
     keep = np.concatenate([batch.keep, np.hstack([idioms, ranks])])
     if (forest := given_forest(batch.roots, batch.lengths, keep[:, :2])) is not None:
@@ -277,25 +312,3 @@ def decode(batch: Batch, scores: Floats, accepted: list[int]) -> Forest:
 
 def _rows(state: Any, rows: Ints) -> Any:
     return type(state)(*(take(field, rows) for field in state))
-
-
-def resolve(batch: Batch, verdicts: NDArray[np.float32]) -> list[int]:
-    """The candidates at or over the threshold, less those that overlap a better one.
-
-    Better means a higher priority, then more words (less two for each edit), then a
-    higher alpha.
-    """
-
-    def merit(index: int) -> tuple[float, ...]:
-        candidate = batch.candidates[index]
-        length = candidate.end - candidate.start
-        return candidate.priority, length - 2 * candidate.edits, verdicts[index]
-
-    taken: set[int] = set()
-    accepted = []
-    for index in sorted(np.flatnonzero(verdicts >= batch.threshold).tolist(), key=merit)[::-1]:
-        words = range(*batch.candidates[index].extent)
-        if taken.isdisjoint(words):
-            taken.update(words)
-            accepted.append(index)
-    return sorted(accepted)

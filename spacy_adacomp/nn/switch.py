@@ -90,6 +90,24 @@ class Switch(nn.Module):
             mixed["c"] = alpha * whole + (1 - alpha) * composed.c
         return composed._replace(**mixed), logit, alpha
 
+    def judge(self, recall: Recall) -> Tensor:
+        """(candidates,) logits from the evidence alone, for expressions that need no tree."""
+        return self.output(recall.evidence.tanh()).squeeze(1).float()
+
+    def replace_leaves(self, leaves: State, recall: Recall, candidates: Ints) -> State:
+        """Give each leaf the meaning of its candidate, from (leaves,), if that has a valence."""
+        rows = np.flatnonzero(candidates >= 0)
+        if not len(rows):
+            return leaves
+        meaning, share = (take(column, candidates[rows]) for column in recall[:2])
+        wholes = {"h": meaning.tanh(), "c": meaning}
+        mixed = {}
+        for name in wholes.keys() & leaves._fields:
+            column = getattr(leaves, name)
+            mix = share * wholes[name] + (1 - share) * take(column, rows)
+            mixed[name] = column.index_copy(0, send(rows, column.device), mix.to(column.dtype))
+        return leaves._replace(**mixed)
+
     def sweep(
         self,
         cell: Cell[State],

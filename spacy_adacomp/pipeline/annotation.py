@@ -13,6 +13,7 @@ from spacy.tokens import Doc, Span
 from thinc.api import Model
 
 from ..heads.idioms import locate_use
+from ..idioms.kinds import IDIOM
 from ..nn.batch import Batch, Source
 from ..nn.network import Output
 from ..results.doc_scores import SentencePart
@@ -86,7 +87,7 @@ def judge(model: Model, state: ModelState, spans: Sequence[Span]) -> list[float]
         sentence.roots.append((0, 1))
         sentences.append(sentence)
     alphas = [0.0] * len(sentences)
-    for indices, _, output in _run(model, state, sentences):
+    for indices, _, output in run_batches(model, state, sentences):
         first = 0
         for index in indices:
             alphas[index] = float(output.verdicts[first + numbers[index]])
@@ -101,7 +102,7 @@ def _named_spans(doc: Doc, sources: Iterable[str]) -> Iterator[Extent]:
 
 
 def _add_roots(sentences: Sequence[DocSentence], extents: Iterable[Extent]) -> None:
-    """Ask for each sentence of one Doc, its candidates, and its share of other spans."""
+    """Ask for each sentence of one Doc, its idioms, and its share of other spans."""
     wanted = sorted(extents, reverse=True)
     current: list[Extent] = []
     for sentence in sentences:
@@ -110,19 +111,21 @@ def _add_roots(sentences: Sequence[DocSentence], extents: Iterable[Extent]) -> N
         while wanted and wanted[-1][0] < end_char:
             current.append(wanted.pop())
         roots = [(0, len(sentence.words))]
-        roots += [candidate.extent for candidate in sentence.candidates]
+        roots += [each.extent for each in sentence.candidates if each.is_node or each.kind == IDIOM]
         roots += filter(None, (sentence.local(*extent) for extent in current))
         sentence.roots = list(dict.fromkeys(roots))
 
 
-def _run(
+def run_batches(
     model: Model, state: ModelState, sentences: Sequence[DocSentence]
 ) -> Iterator[tuple[list[int], Batch, Output]]:
+    """Batches by length: the numbers of the sentences, the batch and its output."""
     docs = dict.fromkeys(sentence.doc_words.doc for sentence in sentences)
     source = Source(state.vocab, list(docs))
     for indices in by_length(sentences):
         batched = [sentences[index] for index in indices]
         batch = Batch.of(batched, threshold=state.settings.idiom_threshold, source=source)
+        batch.finds_unlisted_idioms = state.settings.unlisted_idioms
         if state.shim.network.encoder.reads_docs:
             batch.tokens = np.concatenate([_tokens(sentence, source) for sentence in batched])
         yield indices, batch, model.predict(batch)
@@ -138,10 +141,10 @@ def _record(
 ) -> list[Record]:
     settings = replace(state.settings, **overrides)
     records: dict[int, Record] = {}
-    for indices, batch, output in _run(model, state, sentences):
+    for indices, batch, output in run_batches(model, state, sentences):
         batched = [sentences[index] for index in indices]
         columns = stored_columns(state.trained_heads, output, settings)
-        made = make_records(batched, batch, output, columns, state.origin(), settings)
+        made = make_records(batched, batch, output, columns, state.origin())
         records.update(zip(indices, made, strict=True))
     return [records[index] for index in range(len(sentences))]
 

@@ -20,20 +20,19 @@ from ..heads import gold
 from ..models.architectures import skip_update
 from ..nn.batch import Source
 from ..nn.network import Output
-from ..results import phrases
 from ..results.doc_scores import COMPOSERS, DocScores, SentencePart, store_records
 from ..results.record import Record
 from ..text.doc_words import DocWords
 from . import annotation, extensions, learning
 from .aspect_group import add_aspects, remove_aspects
+from .expression_groups import add_expressions, remove_expressions
 from .relabeling import place_labels
 from .settings import Settings
-from .span_group import AnchoredSpanGroup
 from .state import ModelState
 
 
 class AdaComp(TrainablePipe):
-    """Scores every phrase for sentiment and compositionality, and finds idioms and aspects.
+    """Scores every phrase for sentiment and compositionality, and finds expressions and aspects.
 
     It uses the bundled English model until it is loaded from elsewhere, or is
     initialised with examples that carry gold.
@@ -91,13 +90,9 @@ class AdaComp(TrainablePipe):
         prefix = self.settings.prefix
         for doc, records in zip(docs, scores, strict=True):
             remove_aspects(doc, prefix)
+            remove_expressions(doc, prefix)
             store_records(doc, prefix, records)
-            has_idioms = any(find.accepted for record in records for find in record.finds)
-            found = phrases.find_spans(doc, prefix, accepted_only=True) if has_idioms else []
-            key = prefix + self.settings.spans_key
-            spans = [span for span, _ in found]
-            attrs = {"scores": [alpha for _, alpha in found]}
-            doc.spans[key] = AnchoredSpanGroup(doc, name=key, spans=spans, attrs=attrs)
+            add_expressions(doc, prefix, self.settings.spans_key, records)
             add_aspects(doc, prefix, records)
             DocScores.forget(doc)
 
@@ -150,7 +145,7 @@ class AdaComp(TrainablePipe):
         return annotation.compose(self.model, state, doc_words, parts)
 
     def add_idioms(self, entries: Iterable[Mapping[str, Any]]) -> None:
-        """Add entries `{"idiom", "id"?, "sentiment"?, "always"?}`. A bad one adds none."""
+        """Add entries, as docs/idioms.md describes them. A bad one adds none."""
         self.state.idioms.add(entries)
 
     def remove_idioms(self, ids: Iterable[str]) -> None:
@@ -175,7 +170,8 @@ class AdaComp(TrainablePipe):
             labels: By default those of `label_values`, or else the added and the examples'.
                 It may be the content of a corpus's labels.json, which has `label_values` too.
             word_table: Compressed word vectors, from the workflow's `vectors` command.
-            idioms: JSONL of `{"idiom", "sentiment"?}`: the vocabulary of the memory.
+            idioms: JSONL of `{"idiom", "sentiment"?, "kind"?, "often_literal"?}`: the
+                vocabulary of the memory. Weights that are kept keep what they know of each.
             keep_weights: Go on from the present weights, the bundled ones by default.
             start_from: Go on from the weights in a saved component's folder. Unlike spaCy's
                 `source`, this leaves the config free to add heads.
@@ -204,6 +200,8 @@ class AdaComp(TrainablePipe):
         if keep_weights:
             places = place_labels(labels, label_values, references, self.pipe, self.settings.prefix)
             self.state.relabel(labels, label_values, places)
+            if idioms is not None:
+                self.state.take_inventory(idioms)
         else:
             docs = [eg.predicted for eg in examples]
             self.state.start(labels, label_values, word_table, idioms, docs)

@@ -8,7 +8,7 @@ from typing import Any, NoReturn
 from spacy.tokens import Doc, Span, Token
 
 from ..reasons import key_phrases, opinions, shifts
-from ..results import aspects, phrases, scores
+from ..results import aspects, expressions, phrases, scores
 
 #: An extension has its getter's name.
 EXTENSIONS: dict[Callable[..., Any], tuple[Any, ...]] = {
@@ -25,8 +25,11 @@ EXTENSIONS: dict[Callable[..., Any], tuple[Any, ...]] = {
     phrases.phrase_children: (Span,),
     phrases.phrase_parent: (Span,),
     phrases.phrase_label: (Span,),
-    phrases.idioms: (Doc,),
-    phrases.idiom_candidates: (Doc,),
+    expressions.idioms: (Doc,),
+    expressions.idiom_candidates: (Doc,),
+    expressions.expressions: (Doc,),
+    expressions.expression_words: (Span,),
+    expressions.meaning: (Span,),
     aspects.target_sentiment: (Span, Token),
     aspects.target_label: (Span, Token),
     aspects.aspects: (Doc,),

@@ -1,6 +1,5 @@
 """From a Doc's sentences to the questions that the network is asked."""
 
-import math
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import groupby
@@ -8,11 +7,12 @@ from itertools import groupby
 from spacy.tokens import Span
 
 from ..idioms.inventory import Inventory
-from ..nn.batch import Candidate, SentenceInput, batches_by_length
+from ..nn.batch import SentenceInput, batches_by_length
 from ..parsers.protocol import Parser
 from ..results.record import Extent, Record
 from ..text.doc_words import DocWords
 from ..trees.chart import Rank
+from .candidates import add_candidates
 from .settings import Settings
 
 #: Words in one batch, padding included. More would take memory and gain no speed.
@@ -74,7 +74,7 @@ def make_inputs(
         sentence.idiom_rank = _idiom_rank(is_forced)
         _keep_brackets(sentence, found)
         _keep_tokens(sentence)
-        _add_matches(sentence, inventory)
+        add_candidates(sentence, doc_words, start, inventory)
         sentences.append(sentence)
     return sentences
 
@@ -167,27 +167,6 @@ def free_of_spelling(sentence: DocSentence) -> DocSentence | None:
         (start, end, rank) for start, end, rank in sentence.keep if not is_accident(start, rank)
     ]
     return None if len(keep) == len(sentence.keep) else replace(sentence, keep=keep)
-
-
-def _add_matches(sentence: DocSentence, inventory: Inventory) -> None:
-    matches, at = inventory.find(sentence.words), sentence.offset
-    # Widened to whole tokens, two matches may meet; then the later one here is kept.
-    for match in sorted(
-        matches, key=lambda match: (match.idiom.from_user, match.end - match.start)
-    ):
-        start, end = sentence.doc_words.whole_tokens(at + match.start, at + match.end)
-        idiom = match.idiom
-        candidate = Candidate(
-            start - at,
-            end - at,
-            row=idiom.row,
-            edits=match.edits,
-            valence=math.nan if idiom.sentiment is None else idiom.sentiment,
-            alpha=1.0 if idiom.always else math.nan,
-            priority=idiom.from_user + idiom.always,
-            id=idiom.id,
-        )
-        sentence.add_candidate(candidate)
 
 
 def by_length(sentences: Sequence[SentenceInput]) -> Iterator[list[int]]:

@@ -1,8 +1,8 @@
 """From the network's output to records."""
 
 import math
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from itertools import count
+from collections import defaultdict
+from collections.abc import Iterable, Mapping, Sequence
 
 import numpy as np
 from numpy.typing import NDArray
@@ -10,7 +10,8 @@ from torch import Tensor
 from torch.nn.functional import pad
 
 from ..heads import Head
-from ..nn.batch import Batch
+from ..idioms.kinds import IDIOM
+from ..nn.batch import Batch, Candidate
 from ..nn.network import Output
 from ..results.record import Find, Origin, Record, checksum
 from ..sentiment_scale import leans
@@ -18,9 +19,6 @@ from ..trees.chart import Rank
 from ..trees.forest import Ints
 from .inputs import DocSentence
 from .settings import Settings
-
-#: Outside the inventory, a phrase is reported only from this alpha up.
-UNLISTED_THRESHOLD = 0.7
 
 
 def stored_columns(heads: Iterable[Head], output: Output, settings: Settings) -> dict[str, Tensor]:
@@ -41,7 +39,6 @@ def make_records(
     output: Output,
     columns: Mapping[str, Tensor],
     origin: Origin,
-    settings: Settings,
 ) -> list[Record]:
     """A record for each sentence, whose first root must be the whole of it."""
     chars = np.concatenate([sentence.doc_words.bounds[sentence.place] for sentence in sentences])
@@ -51,13 +48,11 @@ def make_records(
     edges = np.searchsorted(owners, np.arange(len(sentences) + 1)).tolist()
     n_nodes = np.bincount(owners[in_tree]).tolist()
     bounds = np.stack([chars[spans[:, 0], 0], chars[spans[:, 1] - 1, 1]], axis=1)
-    spans -= batch.offsets[owners, None]
     arrays = {
         name: column.cpu().numpy()[nodes].reshape(len(nodes), -1)
         for name, column in columns.items()
     }
-    accepted = set(output.accepted)
-    verdicts = (number in accepted for number in count())
+    judged = _judged_by_sentence(batch, output)
 
     records = []
     for index, sentence in enumerate(sentences):
@@ -74,30 +69,48 @@ def make_records(
             brackets={sentence.chars(*span): name for span, name in sentence.brackets.items()},
             force_idioms=sentence.idiom_rank is Rank.FORCED_IDIOM,
         )
-        if sentence.candidates or settings.unlisted_idioms:
-            _add_finds(record, sentence, list(map(tuple, spans[rows].tolist())), verdicts, settings)
+        for candidate, is_accepted in judged.get(index, ()):
+            _add_find(record, sentence, candidate, is_accepted)
         records.append(record)
     return records
 
 
-def _add_finds(
-    record: Record,
-    sentence: DocSentence,
-    spans: list[tuple[int, int]],
-    verdicts: Iterator[bool],
-    settings: Settings,
+def _judged_by_sentence(batch: Batch, output: Output) -> dict[int, list[tuple[Candidate, bool]]]:
+    """The expressions and the rejected idioms, in order, each with its alpha and its verdict."""
+    accepted = set(output.accepted)
+    judged = [(candidate, True) for candidate in output.suggested]
+    for number, candidate in enumerate(batch.candidates):
+        if number in accepted or candidate.kind == IDIOM:
+            alpha = float(output.verdicts[number])
+            judged.append((candidate._replace(alpha=alpha), number in accepted))
+    by_sentence = defaultdict(list)
+    for candidate, is_accepted in sorted(judged, key=lambda pair: pair[0].extent):
+        sentence = int(batch.sentence_of[candidate.start])
+        at = int(batch.offsets[sentence])
+        local = candidate._replace(start=candidate.start - at, end=candidate.end - at)
+        by_sentence[sentence].append((local, is_accepted))
+    return by_sentence
+
+
+def _add_find(
+    record: Record, sentence: DocSentence, candidate: Candidate, is_accepted: bool
 ) -> None:
-    """`spans` has each row's words. An idiom that a user rated gets exactly that score."""
+    """What a user rated gets exactly that score. A word that has only a score is no find."""
+    if (row := record.rows.get(sentence.chars(*candidate.extent))) is None:
+        return
     values = record.origin.values
-    for candidate in sentence.candidates:
-        find = Find(spans.index(candidate.extent), candidate.id, next(verdicts))
-        record.finds.append(find)
-        if find.accepted and values and not math.isnan(candidate.valence):
-            record.probs[find.row] = _with_mean(candidate.valence, leans(values))
-    if settings.unlisted_idioms and "alpha" in record.columns:
-        alpha = record.columns["alpha"]
-        record.finds += _unlisted(sentence, spans[: record.n_nodes], alpha, settings)
-    record.finds.sort(key=lambda find: spans[find.row])
+    if is_accepted and values and not math.isnan(candidate.valence):
+        record.probs[row] = _with_mean(candidate.valence, leans(values))
+    if candidate.end - candidate.start == 1 and not (is_accepted and candidate.meaning):
+        return
+    own = candidate.words
+    words = dict.fromkeys(sentence.chars(at, at + 1) for at in own)
+    if len(words) == 1 and not candidate.id:  # a head has linked the parts of one token
+        return
+    name = candidate.id or " ".join(sentence.words[at] for at in own).lower()
+    alpha = None if candidate.is_node or math.isnan(candidate.alpha) else candidate.alpha
+    find = Find(row, name, is_accepted, candidate.kind, candidate.meaning, tuple(words), alpha)
+    record.finds.append(find)
 
 
 def _stored_nodes(batch: Batch, output: Output, chars: Ints) -> tuple[Ints, NDArray[np.bool_]]:
@@ -106,7 +119,7 @@ def _stored_nodes(batch: Batch, output: Output, chars: Ints) -> tuple[Ints, NDAr
     order = forest.preorder
     trees = forest.trees[order]
     is_root = forest.roots[trees] == order
-    is_first_tree = np.diff(batch.sentence_of[batch.roots[:, 0]], prepend=-1) > 0
+    is_first_tree = np.diff(batch.sentence_of[forest.starts[forest.roots]], prepend=-1) > 0
     # Inside a token of several words, a node has the same characters as the one before.
     starts, ends = chars[forest.starts[order], 0], chars[forest.ends[order] - 1, 1]
     is_new = (np.diff(starts, prepend=-1) != 0) | (np.diff(ends, prepend=-1) != 0)
@@ -119,21 +132,3 @@ def _with_mean(sentiment: float, values: Sequence[float]) -> list[float]:
     order = np.argsort(values)
     knots = np.array(values)[order]
     return [float(np.interp(sentiment, knots, order == label)) for label in range(len(values))]
-
-
-def _unlisted(
-    sentence: DocSentence,
-    spans: list[tuple[int, int]],
-    alpha: NDArray[np.float32],
-    settings: Settings,
-) -> list[Find]:
-    """The largest confident phrases that touch no listed candidate."""
-    taken = {i for candidate in sentence.candidates for i in range(*candidate.extent)}
-    threshold = max(UNLISTED_THRESHOLD, settings.idiom_threshold)
-    finds = []
-    for row in np.flatnonzero(alpha[: len(spans)] >= threshold).tolist():
-        start, end = spans[row]
-        if taken.isdisjoint(range(start, end)):
-            taken.update(range(start, end))
-            finds.append(Find(row, " ".join(sentence.words[start:end]).lower(), True))
-    return finds

@@ -21,6 +21,7 @@ from ..heads.brackets import BracketHead
 from ..heads.idioms import IdiomHead
 from ..heads.sentiment import SentimentHead
 from ..idioms.idiom_list import IdiomList, Snapshot
+from ..idioms.kinds import KINDS
 from ..models.architectures import get_shim
 from ..nn.batch import Source
 from ..nn.devices import MissingDevice, find_device
@@ -29,6 +30,7 @@ from ..results.record import Origin
 from ..saving import write_files
 from ..sentiment_scale import SENTENCE_POWER, UNSTATED_POWER
 from ..text.doc_words import DocWords
+from .memory_rows import MemoryEntry, fill_memory, read_memory_entries
 from .relabeling import restart_classifier
 from .settings import CHANGE_DEVICE, Settings, values_in_order
 from .setups import name_setup
@@ -182,7 +184,9 @@ class ModelState:
     def _take(self, about: Mapping[str, Any]) -> None:
         """Read the JSON that is stored with the weights."""
         power = about.get("sentence_power", UNSTATED_POWER)
-        self._describe(about["labels"], about["label_values"], about["idioms"], power)
+        self._describe(about["labels"], about["label_values"], power)
+        kinds = [KINDS[int(digit)] for digit in about.get("kinds", "")]
+        self.idioms = self.idioms.for_model(about["idioms"], kinds)
         self.language = about["language"]
         self._language_checked = False
 
@@ -203,14 +207,12 @@ class ModelState:
         self,
         labels: list[str],
         label_values: Mapping[str, float] | None,
-        idioms: list[str],
         sentence_power: float = SENTENCE_POWER,
     ) -> None:
         self.values = values_in_order(labels, self.settings.label_values or label_values)
         self.labels = list(labels)
         self._trained_values = label_values
         self.sentence_power = sentence_power
-        self.idioms = self.idioms.for_model(idioms)
         self.heads = self._make_heads()
         self.is_loaded = True
 
@@ -225,20 +227,30 @@ class ModelState:
         """Begin with random weights. Some parts find their shapes from the training `docs`."""
         self._move_to_device()
         network = self.shim.network
-        entries = list(srsly.read_jsonl(idioms)) if idioms is not None else []
-        forms = [entry["idiom"] for entry in entries]
+        entries = [] if idioms is None else read_memory_entries(idioms)
         # Bad labels or a bad encoder must be found while the present model is still whole.
         values_in_order(labels, self.settings.label_values or label_values)
         source = Source(self.vocab, docs[:10], (DocWords(doc).words for doc in docs))
         self.shim.reset(source)
-        self._describe(labels, label_values, forms)
+        self._describe(labels, label_values)
         network.classifier.start(len(labels))
-        if network.switch is not None:
-            network.switch.memory.start([entry.get("sentiment") for entry in entries])
+        self.idioms = self.idioms.for_model(())
+        self._fill_memory(entries)
         network.finish_start(source)
         for module in network.modules():
             if isinstance(module, WordTable) and word_table is not None:
                 module.load_state_dict(safetensors.torch.load_file(word_table))
+
+    def take_inventory(self, idioms: Path) -> None:
+        """Keep the network, and give it another file's expressions to look for."""
+        self._fill_memory(read_memory_entries(idioms))
+        self.shim.forget_fingerprint()
+
+    def _fill_memory(self, entries: list[MemoryEntry]) -> None:
+        if (switch := self.shim.network.switch) is not None:
+            fill_memory(switch.memory, self.idioms, entries)
+        forms, kinds = [entry.form for entry in entries], [entry.kind for entry in entries]
+        self.idioms = self.idioms.for_model(forms, kinds)
 
     def relabel(
         self, labels: list[str], label_values: Mapping[str, float] | None, places: list[float]
@@ -249,12 +261,10 @@ class ModelState:
             places: Where each label lies on a scale from negative to positive.
         """
         if set(labels) == set(self.labels):
-            self._describe(
-                self.labels, label_values or self._trained_values, list(self.idioms.forms)
-            )
+            self._describe(self.labels, label_values or self._trained_values)
         else:
             old_values = self.values
-            self._describe(labels, label_values, list(self.idioms.forms))
+            self._describe(labels, label_values)
             restart_classifier(self.shim.network.classifier, old_values, places)
             self.shim.forget_fingerprint()
 
@@ -267,6 +277,7 @@ class ModelState:
             about["sentence_power"] = self.sentence_power
             if self.settings.device is not None:
                 about["device"] = self.settings.device
+            about["kinds"] = "".join(str(KINDS.index(kind)) for kind in self.idioms.kinds)
             parts[WEIGHTS_FILE] = self.shim.dump(about | {"idioms": self.idioms.forms})
         if "idioms" not in exclude:
             changes = self.idioms.changes() | {"idioms_file": self.settings.idioms_file}
@@ -296,7 +307,7 @@ class ModelState:
             self._move_to_device(self._load(parts[WEIGHTS_FILE]).get("device"))
         if saved is not None:
             idioms, saved_file = saved
-            self.idioms = idioms.for_model(self.idioms.forms)
+            self.idioms = idioms.for_model(self.idioms.forms, self.idioms.kinds)
             # A file other than the one that was saved is an override, and adds to the list.
             file = self.settings.idioms_file
             self._unread_file = file if file != saved_file else None

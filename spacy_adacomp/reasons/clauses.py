@@ -85,7 +85,7 @@ class ScoredTree:
         self.root = rows[0]
         self._nodes = rows[: record.n_nodes]
         self.leaves = [node for node in self._nodes if not node.children]
-        self.idioms = [rows[find.row] for find in record.finds if find.accepted]
+        self.idioms = [rows[find.row] for find in record.idioms if find.accepted]
         self._idiom_at = {index: idiom for idiom in self.idioms for index in idiom.words}
         #: Idioms that cross a parser's bracket. Their meaning is in no node above them.
         self._off_tree = [i for i in self.idioms if i.parent is None and i is not self.root]

@@ -1,10 +1,8 @@
-"""The sentences, the tree and the idioms as Spans. These are the extensions' getters."""
+"""The sentences and the tree as Spans. These are the extensions' getters."""
 
 from spacy.tokens import Doc, Span
 
 from .doc_scores import DocScores, SentencePart
-
-IDIOM_LABEL = "IDIOM"
 
 
 def _phrases(scores: DocScores, part: SentencePart) -> list[tuple[int, int]]:
@@ -89,30 +87,3 @@ def phrase_label(span: Span, prefix: str) -> str | None:
         return None
     _, part = found
     return part.record.brackets.get(part.extent) or None
-
-
-def find_spans(doc: Doc, prefix: str, *, accepted_only: bool) -> list[tuple[Span, float | None]]:
-    """The stored idiom candidates in order, each with its idiomaticity."""
-    if (scores := DocScores.of(doc, prefix)) is None:
-        return []
-    found: list[tuple[Span, float | None]] = []
-    for record in scores.records:
-        for row, name, accepted in record.finds:
-            if accepted or not accepted_only:
-                span = scores.cover(doc, *record.bounds[row], label=IDIOM_LABEL, span_id=name)
-                # A later merge can bring two idioms into one token.
-                if not (accepted_only and found and span.start < found[-1][0].end):
-                    found.append((span, record.alphas[row] if record.alphas else None))
-    return found
-
-
-def idioms(doc: Doc, prefix: str) -> list[Span] | None:
-    if DocScores.of(doc, prefix) is None:
-        return None
-    return [span for span, _ in find_spans(doc, prefix, accepted_only=True)]
-
-
-def idiom_candidates(doc: Doc, prefix: str) -> list[Span] | None:
-    if DocScores.of(doc, prefix) is None:
-        return None
-    return [span for span, _ in find_spans(doc, prefix, accepted_only=False)]

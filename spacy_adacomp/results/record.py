@@ -15,9 +15,10 @@ import numpy as np
 from numpy.typing import NDArray
 from spacy.tokens import Doc
 
+from ..idioms.kinds import IDIOM
 from ..sentiment_scale import UNSTATED_POWER
 
-#: Version 2 has the fields of 1, and may have those of targets and aspects among its columns.
+#: Version 2 may have targets and aspects among its columns, and has more fields for each find.
 FORMAT_VERSION = 2
 #: These columns each have a stored field. Any others share the field "columns".
 _FIXED_COLUMNS = "probs", "alpha", "mixture", "vectors"
@@ -37,11 +38,15 @@ class Origin(NamedTuple):
 
 
 class Find(NamedTuple):
-    """An idiom candidate."""
+    """An expression, or an idiom that was rejected. Version 1 has the first three fields."""
 
     row: int
     id: str
     accepted: bool
+    kind: str = IDIOM
+    meaning: str | None = None
+    words: tuple[Extent, ...] = ()  # its own; by default all of its row's
+    alpha: float | None = None  # if it forced no node, and so its row has none
 
 
 @dataclass(eq=False)
@@ -125,6 +130,14 @@ class Record:
     def alphas(self) -> list[float] | None:
         return self.columns["alpha"][:, 0].tolist() if "alpha" in self.columns else None
 
+    @property
+    def idioms(self) -> list[Find]:
+        """The finds of that kind, whether or not they were accepted."""
+        return [find for find in self.finds if find.kind == IDIOM]
+
+    def alpha_of(self, find: Find) -> float | None:
+        return self.alphas[find.row] if find.alpha is None and self.alphas else find.alpha
+
     def only_row(self, row: int, extent: Extent) -> "Record":
         """A record of one row, which is given this extent."""
         columns = {name: column[[row]] for name, column in self.columns.items()}
@@ -170,7 +183,7 @@ def encode(record: Record) -> dict[str, Any]:
         "n_nodes": record.n_nodes,
         "brackets": tuple(brackets),
         "force_idioms": record.force_idioms,
-        "idioms": tuple(map(tuple, record.finds)),
+        "idioms": tuple(tuple(_moved(find, -at)) for find in record.finds),
     }
     if record.origin.setup is not None:
         stored["setup"] = record.origin.setup
@@ -221,8 +234,12 @@ def _unpack(stored: dict[str, Any], at: int, end_char: int) -> Record:
         n_nodes=stored["n_nodes"],
         brackets={(at + start, at + end): label for start, end, label in stored["brackets"]},
         force_idioms=stored["force_idioms"],
-        finds=[Find(*find) for find in stored["idioms"]],
+        finds=[_moved(Find(*find), at) for find in stored["idioms"]],
     )
+
+
+def _moved(find: Find, by: int) -> Find:
+    return find._replace(words=tuple((start + by, end + by) for start, end in find.words))
 
 
 def _is_whole(record: Record) -> bool:

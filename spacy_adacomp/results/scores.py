@@ -8,6 +8,7 @@ from spacy.tokens import Doc, Span, Token
 
 from ..sentiment_scale import choose_label, expected_value, leans, opinion_weights
 from .doc_scores import DocScores, SentencePart, extent_of
+from .expressions import find_at
 from .record import Origin, Record
 
 
@@ -92,6 +93,8 @@ def _with_switch(item: Doc | Span, prefix: str) -> tuple[DocScores, list[Sentenc
 def idiomaticity(span: Span, prefix: str) -> float | None:
     if _with_switch(span, prefix) is None:
         return None
+    if (found := find_at(span, prefix)) and found[1].alpha is not None:
+        return found[1].alpha
     alpha = column_values(span, prefix, "alpha")
     return 0.0 if alpha is None else float(alpha[0])
 
@@ -116,4 +119,9 @@ def _word_alphas(part: SentencePart, scored: Record, row: int) -> NDArray[np.flo
         if record.alphas[phrase] and part.start_char <= start and end <= part.end_char:
             words = highest[bisect_left(starts, start) : bisect_right(ends, end)]
             words.clip(min=record.alphas[phrase], out=words)
+    for find in record.finds:
+        start, end = record.bounds[find.row]
+        if find.accepted and find.alpha and part.start_char <= start and end <= part.end_char:
+            own = [bisect_right(starts, word[0]) - 1 for word in find.words]
+            highest[own] = highest[own].clip(min=find.alpha)
     return highest[bisect_left(starts, part.start_char) : bisect_right(ends, part.end_char)]

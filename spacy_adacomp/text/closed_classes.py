@@ -46,5 +46,5 @@ FUNCTION_WORDS = (
     | AUXILIARIES
     | word_set("not 's ' there")
 )
-#: Words that the matcher reads as another.
-EQUIVALENTS = {"n't": "not", "ca": "can", "wo": "will", "an": "a", "&": "and", "round": "around"}
+#: No object stands between one of these verbs and its particle.
+INTRANSITIVES = word_set("come go fall die arrive lie rise stay sleep happen belong")

@@ -2,7 +2,8 @@ import pytest
 import spacy
 
 from spacy_adacomp.idioms import inventory as inventory_module
-from spacy_adacomp.idioms.inventory import Idiom, Inventory
+from spacy_adacomp.idioms.entries import Idiom
+from spacy_adacomp.idioms.inventory import Inventory
 from spacy_adacomp.text.doc_words import DocWords
 
 BLANK = spacy.blank("en")

@@ -7,8 +7,8 @@ from string import ascii_lowercase
 
 import numpy as np
 
-from ...heads.gold import ASPECTS_KEY, TARGETS_KEY
-from ...heads.texts import CANDIDATES, SENTENCES, TEXTS, TextArrays
+from ...heads.gold import ASPECTS_KEY, EXPRESSIONS_KEY, TARGETS_KEY
+from ...heads.texts import CANDIDATES, SENTENCES, TEXTS, TextArrays, is_idiom
 from ...text.closed_classes import FUNCTION_WORDS
 from ...trees.forest import find_spans
 from ...trees.span_table import SpanTable, spread
@@ -24,11 +24,14 @@ _OTHER_GENDER = {word: other for pair in _PAIRS for word, other in (pair, pair[:
 _WORD_RATE = 0.2
 #: For each sentence whose full stop is changed, this many are put in quotation marks.
 _QUOTES_A_STOP = 0.3
+#: The spans of these tables never take in a new mark.
+_OF_WORDS = TARGETS_KEY, ASPECTS_KEY, EXPRESSIONS_KEY
 
 
 def _draw_texts(texts: TextArrays, share: float) -> Iterator[list[int]]:
     """The numbers of the words of some texts, less those in possible idioms."""
     candidates = texts.tables[CANDIDATES]
+    candidates = candidates[is_idiom(candidates)]
     is_free = np.ones(len(texts.words), dtype=np.bool_)
     is_free[spread(candidates.bounds[:, 0], candidates.lengths)] = False
     for start, end in texts.tables[TEXTS].bounds[np.random.random(len(texts)) < share]:
@@ -97,9 +100,9 @@ def repunctuate(texts: TextArrays, share: float) -> None:
     """This share of the sentences lose their full stop or gain one. Some are put in quotes."""
     sentences = texts.tables[SENTENCES]
     (starts, ends), lengths = sentences.bounds.T, sentences.lengths
-    is_idiom = find_spans(sentences.bounds, texts.tables[CANDIDATES].bounds) >= 0
-    changes_stop = (np.random.random(len(sentences)) < share) & ~is_idiom
-    is_quoted = (np.random.random(len(sentences)) < share * _QUOTES_A_STOP) & ~is_idiom
+    is_candidate = find_spans(sentences.bounds, texts.tables[CANDIDATES].bounds) >= 0
+    changes_stop = (np.random.random(len(sentences)) < share) & ~is_candidate
+    is_quoted = (np.random.random(len(sentences)) < share * _QUOTES_A_STOP) & ~is_candidate
     last_words = texts.words[ends - 1]
     loses_stop = changes_stop & (last_words == ".") & (lengths > 1)
     gains_stop = changes_stop & [word.isalnum() for word in last_words]
@@ -121,7 +124,7 @@ def repunctuate(texts: TextArrays, share: float) -> None:
         start, end = table.bounds.T
         first, last = sentence_of[start], sentence_of[end - 1]
         is_whole = (start == starts[first]) & (end == ends[last])
-        is_whole &= name not in (TARGETS_KEY, ASPECTS_KEY)  # these never take in the new marks
+        is_whole &= name not in _OF_WORDS
         start = np.where(is_whole, new_starts[first], start + moves[first])
         end = np.where(is_whole, new_ends[last], end.clip(max=(starts + kept)[last]) + moves[last])
         texts.tables[name] = SpanTable(np.stack([start, end], axis=1), table.values)[start < end]

@@ -12,6 +12,7 @@ from ...heads.gold import (
     ASPECTS_KEY,
     BRACKETS_KEY,
     EITHER,
+    EXPRESSIONS_KEY,
     MARKED,
     OPINION,
     SENTIMENT_KEY,
@@ -69,6 +70,11 @@ class Target(NamedTuple):
     is_aspect: bool = True
 
 
+class Expression(NamedTuple):
+    words: tuple[tuple[int, int], ...]
+    kind: str  # or else the label of a marked stretch
+
+
 @dataclass
 class Sample:
     """Spans are in characters."""
@@ -80,6 +86,7 @@ class Sample:
     has_sentences: bool = False  # the brackets may be several trees
     targets: list[Target] = field(default_factory=list)
     coverage: float = 0.0  # how sure it is, up to 1, that the text has no other aspects
+    expressions: list[Expression] = field(default_factory=list)
 
     def label(self, label: str, weight: float = 1.0) -> "Sample":
         """Label the whole text."""
@@ -87,8 +94,8 @@ class Sample:
         self.labels.append(Labelled(start, len(self.text.rstrip()), label, weight))
         return self
 
-    def target_gold(self) -> dict[str, list[GoldSpan]]:
-        """Its targets and its aspects, under their keys."""
+    def word_gold(self) -> dict[str, list[GoldSpan]]:
+        """Its targets, its aspects and its expressions, under their keys."""
         targets, aspects = [], []
         for number, (start, end, label, opinions, is_aspect) in enumerate(self.targets):
             if label:
@@ -98,7 +105,12 @@ class Sample:
                 aspects.append(GoldSpan(start, end, ASPECT, value=1.0))
         if self.coverage:
             aspects.append(GoldSpan(0, len(self.text.rstrip()), MARKED, value=self.coverage))
-        return {TARGETS_KEY: targets, ASPECTS_KEY: aspects}
+        expressions = [
+            GoldSpan(start, end, kind, str(number), 1.0)
+            for number, (words, kind) in enumerate(self.expressions)
+            for start, end in words
+        ]
+        return {TARGETS_KEY: targets, ASPECTS_KEY: aspects, EXPRESSIONS_KEY: expressions}
 
     def to_doc(self, nlp: Language) -> Doc:
         """A reference Doc in spaCy's tokens. A bracket or label that cuts one is left out."""
@@ -118,7 +130,7 @@ class Sample:
         ]
         soft = [use.idiomaticity for use, span in zip(self.uses, uses, strict=True) if span]
         store(USES_KEY, uses, **{"idiomaticity": soft} if set(soft) - {None} else {})
-        for key, gold in self.target_gold().items():
+        for key, gold in self.word_gold().items():
             spans = [
                 doc.char_span(start, end, label, span_id=name, alignment_mode="expand")
                 for start, end, label, name, _ in gold

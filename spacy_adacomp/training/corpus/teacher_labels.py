@@ -16,7 +16,7 @@ from ...pipeline.state import ModelState
 from ...text.doc_words import DocWords
 from ...trees.forest import Ints, as_rows, find_spans
 from ...trees.span_table import SpanTable
-from .samples import LABEL_VALUES, Labelled, Sample, Target, Use
+from .samples import LABEL_VALUES, Expression, Labelled, Sample, Target, Use
 from .teacher_targets import TOKEN, taught_aspects, taught_targets
 
 #: The names of a set's shards, whether or not they have been written yet.
@@ -37,10 +37,12 @@ class TeacherLabels(NamedTuple):
     targets: Sequence[Target] = ()  # the gold ones
     coverage: float = 0.0
     tokens: bytes = b""  # of `TOKEN`, from a teacher that has targets and aspects
+    expressions: Sequence[Expression] = ()  # the gold ones, or else a teacher's
 
     @property
     def has_gold(self) -> bool:
-        return bool(self.gold or self.nodes or self.uses or self.targets or self.coverage)
+        marks = self.uses, self.targets, self.coverage, self.expressions
+        return bool(self.gold or self.nodes or any(marks))
 
     @property
     def bounds(self) -> Ints:
@@ -56,6 +58,7 @@ class TeacherLabels(NamedTuple):
             has_sentences=not self.is_one_sentence,
             targets=list(map(Target._make, self.targets)),
             coverage=self.coverage,
+            expressions=list(map(Expression._make, self.expressions)),
         )
 
     def to_arrays(
@@ -82,7 +85,8 @@ class TeacherLabels(NamedTuple):
             ],
         }
         marked = Sample(self.text, targets=list(self.targets), coverage=self.coverage)
-        for key, spans in marked.target_gold().items():
+        marked.expressions = list(self.expressions)
+        for key, spans in marked.word_gold().items():
             gold[key] = [
                 GoldSpan(*_whole_tokens(doc_words, start, end), label, name, weight)
                 for start, end, label, name, weight in spans

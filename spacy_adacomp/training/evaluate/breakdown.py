@@ -14,7 +14,8 @@ from ...heads.gold import EITHER, FIGURATIVE, USES_KEY, gold_labels
 from ...pipeline.component import AdaComp
 from ...pipeline.scorer import score_examples
 from ...reasons.cues import NEGATIONS
-from ...text.closed_classes import AUXILIARIES, EQUIVALENTS
+from ...idioms.spelling import EQUIVALENTS
+from ...text.closed_classes import AUXILIARIES
 from ..corpus.label_sets import LabelSet
 from ..corpus.user_corpus import read_docs
 from .label_bridge import bridge_labels

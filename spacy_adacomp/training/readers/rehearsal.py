@@ -28,6 +28,7 @@ from ...pipeline.settings import Settings
 from ...results import phrases
 from ...results.aspects import aspects
 from ...results.doc_scores import DocScores
+from ...results.expressions import all_found
 from ...results.targets import TARGET_LABELS, opinion_extent, target_probs
 from .mixed_corpus import read_examples
 
@@ -87,11 +88,12 @@ def _add_brackets(reference: Doc, doc: Doc, settings: Settings) -> None:
 
 
 def _add_verdicts(reference: Doc, doc: Doc, settings: Settings) -> None:
-    """An accepted idiom is figurative, and a match under the threshold is literal."""
+    """An expression is figurative, and an idiom under the threshold is literal."""
     gold = list(reference.spans.get(USES_KEY, ()))
-    accepted = phrases.idioms(doc, settings.prefix) or []
+    found = list(all_found(doc, settings.prefix))
+    accepted = [span for span, find, _ in found if find.accepted]
     verdicts = [(span, FIGURATIVE) for span in accepted]
-    for span, alpha in phrases.find_spans(doc, settings.prefix, accepted_only=False):
+    for span, _, alpha in found:
         is_rejected = alpha is not None and alpha < settings.idiom_threshold
         if is_rejected and not any(_overlap(span, idiom) for idiom in accepted):
             verdicts.append((span, LITERAL))

@@ -136,7 +136,7 @@ class TaughtCorpus:
         parsers = [component.get("parser") for component in nlp.config["components"].values()]
         settings = self.gold_share, self.longest, parsers, state.settings.force_idioms, nlp.lang
         heads = [(head.gold_key, repr(head)) for head in state.heads]
-        idioms = state.idioms.forms, state.idioms.digest
+        idioms = state.idioms.forms, state.idioms.kinds, state.idioms.digest
         digest = hashlib.sha256(repr((shards, settings, state.labels, heads, idioms)).encode())
         package = Path(__file__).parents[2]
         for folder in _PREPARING_CODE:
