@@ -11,7 +11,6 @@ from spacy_adacomp.training.corpus.samples import LABEL_VALUES, Sample
 
 from .sentence_sets import read_written, read_written_file
 
-_FILLS = 8
 _SLOT = re.compile(r"(\b[Aa] )?\{(\w+)\}")
 _TAKES_AN = re.compile(r"(?i:[aeio])(?!ur)|(?i:u)(?![gkn])|un|[FHLMNRSX][A-Z]|8")
 _NUMBERS = "zero", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten"
@@ -35,14 +34,15 @@ def read_written_sets(folder: Path) -> dict[str, list[Sample]]:
         "constructions": read_written(folder / "constructions"),
         "headlines": list(read_written_file(kinds / "headlines.tsv")),
         "emoji": list(repeat_emoji(kinds / "emoji.tsv")),
-        "people": list(fill_people(kinds / "people.tsv", kinds / "people-slots.txt")),
+        "people": list(fill_frames(kinds / "people.tsv", kinds / "people-slots.txt", 8)),
+        "implied": list(fill_frames(kinds / "implied.tsv", kinds / "implied-slots.txt", 30)),
         "ratings": list(write_ratings()),
         "other-scripts": list(write_other_scripts()),
     }
 
 
-def fill_people(frames: Path, slots: Path) -> Iterator[Sample]:
-    """Each frame several times over, so that who is spoken of tells nothing of the label."""
+def fill_frames(frames: Path, slots: Path, times: int) -> Iterator[Sample]:
+    """Each frame several times over, with a random filler in each slot."""
     lines = slots.read_text(encoding="utf-8").splitlines()
     entries = (line.split(": ", 1) for line in lines if line and not line.startswith("#"))
     fillers = {slot: words.split(" | ") for slot, words in entries}
@@ -54,7 +54,7 @@ def fill_people(frames: Path, slots: Path) -> Iterator[Sample]:
             article = f"{article[0]}n "
         return article + filler
 
-    for frame, _ in product(read_written_file(frames), range(_FILLS)):
+    for frame, _ in product(read_written_file(frames), range(times)):
         text = _SLOT.sub(fill, frame.text)
         yield Sample(text[0].upper() + text[1:]).label(frame.labels[0].label)
 
