@@ -13,6 +13,7 @@ from .compare import compare
 from .convert import convert
 from .evaluate import evaluate
 from .explain import explain
+from .idioms import idioms
 from .mine import mine
 from .report import report
 from .similar import similar
@@ -28,6 +29,7 @@ app = typer.Typer(
 app.command()(explain)
 app.command()(annotate)
 app.command()(report)
+app.command()(idioms)
 app.command()(convert)
 app.command(context_settings=CONTEXT_SETTINGS)(train)
 app.command()(evaluate)

@@ -41,7 +41,7 @@ def explain(
     ] = Style.tree,
     code: Code = None,
 ) -> None:
-    """Show a text's tree, with each phrase's sentiment, the idioms and the aspects.
+    """Show a text's tree, with each phrase's sentiment, the expressions and the aspects.
 
     The column "literal" is the share of a phrase's words that are read literally. There
     is no colour in a pipe, or if NO_COLOR is set. For example:

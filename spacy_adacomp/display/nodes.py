@@ -8,8 +8,9 @@ from typing import NamedTuple
 
 from spacy.tokens import Doc, Span
 
+from ..idioms.kinds import IDIOM, kind_in_words
 from ..reasons.opinions import opinion
-from ..results import aspects, phrases, scores
+from ..results import aspects, expressions, phrases, scores
 from ..results.doc_scores import DocScores
 from .scale import Scale, Shade, diverging
 
@@ -90,12 +91,22 @@ class Aspect(NamedTuple):
         return diverging(self.sentiment or 0)
 
 
+class Expression(NamedTuple):
+    span: Span
+    meaning: str | None
+
+    @property
+    def kind(self) -> str:
+        return kind_in_words(self.span.label_)
+
+
 @dataclass
 class SentenceTree:
     """A sentence, or the part of one that a Span holds. An idiom need not be on its tree."""
 
     root: Node
     idioms: list[Node]
+    expressions: list[Expression]  # the idioms too
     aspects: list[Aspect]
 
 
@@ -105,6 +116,10 @@ class Passage:
 
     whole: Node
     sentences: list[SentenceTree]
+
+    @property
+    def expressions(self) -> list[Expression]:
+        return [each for sentence in self.sentences for each in sentence.expressions]
 
     @property
     def aspects(self) -> list[Aspect]:
@@ -122,29 +137,33 @@ def read_passage(item: Doc | Span, prefix: str) -> Passage:
     origin = stored.first_record(parts).origin
     scale = Scale(origin.labels, origin.values)
 
-    found = aspects.aspects(doc, prefix) or []
-    starts = [span.start_char for span in found]
+    all_aspects = aspects.aspects(doc, prefix) or []
+    all_expressions = expressions.expressions(doc, prefix) or []
     sentences: list[SentenceTree] = []
     for record, start_char, end_char in parts:
         root = Node(stored.cover(doc, start_char, end_char), prefix, scale)
         words = [stored.cover(doc, *leaf) for leaf in zip(*record.leaves, strict=True)]
         spans = [*(phrases.phrase_nodes(root.span, prefix) or ()), *words]
         nodes = _nest(root, {(span.start, span.end) for span in spans})
+        listed = _within(root.span, all_expressions)
         idioms = []
-        for row, name, accepted in record.finds:
-            span = stored.cover(doc, *record.bounds[row])
+        for span in (span for span in listed if span.label_ == IDIOM):
             idiom = nodes.get((span.start, span.end)) or Node(span, prefix, scale)
-            if accepted and root.holds(idiom):
-                idiom.idiom = name
-                idioms.append(idiom)
-        begun = found[bisect_left(starts, start_char) : bisect_left(starts, end_char)]
-        inside = [
+            idiom.idiom = span.id_
+            idioms.append(idiom)
+        meanings = [Expression(span, expressions.meaning(span, prefix)) for span in listed]
+        opinions = [
             Aspect(span, aspects.target_sentiment(span, prefix), opinion(span, prefix))
-            for span in begun
-            if span.end <= root.span.end
+            for span in _within(root.span, all_aspects)
         ]
-        sentences.append(SentenceTree(root, idioms, inside))
+        sentences.append(SentenceTree(root, idioms, meanings, opinions))
     return Passage(Node(item[:], prefix, scale), sentences)
+
+
+def _within(outer: Span, spans: list[Span]) -> list[Span]:
+    """Of spans that are sorted by their starts."""
+    first, last = (bisect_left(spans, i, key=lambda s: s.start) for i in (outer.start, outer.end))
+    return [span for span in spans[first:last] if span.end <= outer.end]
 
 
 def _nest(root: Node, extents: set[tuple[int, int]]) -> dict[tuple[int, int], Node]:

@@ -21,7 +21,7 @@ def render(
     jupyter: bool | None = None,
     prefix: str = "",
 ) -> str | None:
-    """Draw the sentiment, idioms and aspects of annotated text as HTML, in the manner of displaCy.
+    """Draw the sentiment, expressions and aspects of annotated text as HTML, as displaCy would.
 
     Args:
         style: "tree" for each sentence's tree as SVG, or "text" for shaded running text.

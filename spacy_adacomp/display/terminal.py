@@ -9,7 +9,7 @@ from rich.console import Console
 from rich.style import Style
 from rich.text import Text
 
-from .nodes import Aspect, Node, Passage, SentenceTree
+from .nodes import Aspect, Expression, Node, Passage, SentenceTree
 from .scale import Shade
 from .wording import one_line, signed
 
@@ -21,15 +21,23 @@ _SHORTEST_PHRASE = 24
 
 
 def print_trees(passage: Passage, console: Console) -> None:
-    """A line for each node and aspect. Only on a terminal are long phrases shortened."""
+    """A line for each node, expression and aspect. Only on a terminal are long phrases shortened."""
     for sentence in passage.sentences:
         for line in _lines(sentence, console):
             console.print(line, soft_wrap=True)
         console.print()
-        for aspect in sentence.aspects:
-            console.print(_aspect_line(aspect), soft_wrap=True)
-        if sentence.aspects:
+        notes = [*map(_expression_line, sentence.expressions), *map(_aspect_line, sentence.aspects)]
+        for line in notes:
+            console.print(line, soft_wrap=True)
+        if notes:
             console.print()
+
+
+def _expression_line(expression: Expression) -> Text:
+    line = Text(f"{expression.kind.capitalize()}: ").append(one_line(expression.span.text), "bold")
+    if expression.meaning is not None:
+        line.append(f' means "{one_line(expression.meaning)}"')
+    return line
 
 
 def _aspect_line(aspect: Aspect) -> Text:

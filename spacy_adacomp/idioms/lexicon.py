@@ -8,6 +8,7 @@ from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
+from .entries import Idiom
 from .kinds import KINDS
 
 FOLDER = Path(__file__).parent / "data"
@@ -30,7 +31,17 @@ def read_lexicon(folder: Path = FOLDER) -> Iterator[Entry]:
                 yield Entry(form, kind, float(valence), often_literal == "yes", meaning)
 
 
+def meaning_of(idiom: Idiom) -> str | None:
+    """The user's, or else ours. Ours are not saved with a pipeline, so a release can mend them."""
+    entry = _entries().get((idiom.builtin or idiom).form)
+    return idiom.meaning or (entry.meaning if entry else None)
+
+
+def valence_of(idiom: Idiom) -> float | None:
+    entry = _entries().get((idiom.builtin or idiom).form)
+    return entry.valence if entry and idiom.sentiment is None else idiom.sentiment
+
+
 @cache
-def meanings() -> dict[str, str]:
-    """By id. They are not saved with a pipeline, so each release can mend them."""
-    return {entry.form: entry.meaning for entry in read_lexicon()}
+def _entries() -> dict[str, Entry]:
+    return {entry.form: entry for entry in read_lexicon()}

@@ -6,16 +6,18 @@ import json
 import math
 import re
 from collections.abc import Collection, Mapping
+from itertools import takewhile
 from typing import Any
 
 import numpy as np
 
+from ..idioms.kinds import IDIOM
 from ..results.targets import TARGET_LABELS
 from .json_rows import read_json_cell
 from .rows import Row, column_key
 
 #: The keys that hold a list of spans.
-LISTS = ("sentences", "idioms", "aspects", "key_phrases", "phrases", "opinions")
+LISTS = ("sentences", "idioms", "expressions", "aspects", "key_phrases", "phrases", "opinions")
 #: In a table made from JSON, the column for the keys that the header does not have.
 MORE = "more_columns"
 #: In CSV, `phrases` goes on in these, since a cell of Excel is too small for a long text's.
@@ -24,8 +26,10 @@ MORE_PHRASES = tuple(f"phrases_{number}" for number in range(2, 33))
 OWN_KEYS = ("text", "sentiment", "label", *LISTS, "error", MORE, *MORE_PHRASES)
 
 _JSON_KEYS = frozenset(["sentiment", *LISTS, *MORE_PHRASES])
-#: In the output of version 0.1.0, a column `aspects` is the input's, and may hold anything.
-_READ_LISTS = tuple(key for key in LISTS if key != "aspects")
+#: In the output of version 0.1.0, a column with one of these names is the input's.
+_NEWER_LISTS = ("expressions", "aspects")
+#: The strings that each entry of a list has.
+_STRINGS = {"idioms": ("id",), "expressions": ("id", "kind")}
 _TAKEN = frozenset(map(column_key, OWN_KEYS))
 _LONGEST_CELL = 32_767
 # Apostrophes count too, so that adding one can be undone.
@@ -121,35 +125,30 @@ def _rounded(value: Any) -> Any:
 
 
 def read_annotation(row: Row) -> dict[str, Any]:
-    """A row of JSONL or CSV output, in the shape of JSONL's. It has `error`.
-
-    It has every list but `aspects`, which is left as it is.
+    """A row of output, in the shape of JSONL's. It has `error`, and every list.
 
     Raises:
         ValueError: The row cannot be read, or `adacomp annotate` did not write it.
     """
     if row.problem:
         raise ValueError(row.problem)
-    cells = row.cells if isinstance(row.cells.get("sentences"), list) else _from_cells(row.cells)
+    is_json = isinstance(row.cells.get("sentences"), list)
+    cells = dict(row.cells) if is_json else _from_cells(row.cells)
     if missing := [key for key in ("text", "sentiment", "label", "idioms") if key not in cells]:
         raise ValueError(f"it has no {missing[0]!r}, so it is not from `adacomp annotate`")
-    annotation = {**{key: [] for key in _READ_LISTS}, "error": None, **cells}
-    if annotation["error"] is None:
-        _check_scored(annotation, "the row", "text", "label")
-    for key in _READ_LISTS:
-        if not isinstance(annotation[key], list):
-            raise ValueError(f"{key!r} must be a list, but got {str(annotation[key])[:40]}")
-        for item in annotation[key]:
-            where = f"an entry of {key!r}"
-            if key != "opinions":
-                _check_scored(item, where, "text", "label", *["id"] * (key == "idioms"))
-            else:
-                _check_scored(item, where, "term")
-                if item.setdefault("label", None) not in (None, *TARGET_LABELS):
-                    raise ValueError(f"{where} has the label {str(item['label'])[:40]!r}")
-                if item.setdefault("opinion", None) is not None:
-                    _check_scored(item["opinion"], where, "text", "label")
-    return annotation
+    if cells.setdefault("error", None) is None:
+        _check_scored(cells, "the row", "text", "label")
+    inputs = list(takewhile("sentiment".__ne__, cells))
+    for key in LISTS:
+        try:
+            cells[key] = _read_list(key, cells.get(key))
+        except ValueError:
+            if key not in _NEWER_LISTS or key not in inputs:
+                raise
+            cells |= {f"input_{key}": cells[key], key: []}
+    if not cells["expressions"]:
+        cells["expressions"] = [idiom | {"kind": IDIOM} for idiom in cells["idioms"]]
+    return cells
 
 
 def _from_cells(cells: Mapping[str, Any]) -> dict[str, Any]:
@@ -159,11 +158,8 @@ def _from_cells(cells: Mapping[str, Any]) -> dict[str, Any]:
             cell = unguarded(cell)
             if key == "sentiment":
                 cell = cell.replace(",", ".").replace("\u2212", "-")  # as a spreadsheet saves it
-            if key in ("sentiment", *_READ_LISTS, *MORE_PHRASES, MORE):
-                try:
-                    cell = read_json_cell(cell or ("[]" if key in LISTS else "null"))
-                except ValueError:
-                    raise ValueError(f"the cell of {key!r} is malformed: {cell[:40]!r}") from None
+            if key in ("sentiment", "phrases", *MORE_PHRASES, MORE):
+                cell = _read_cell(key, cell)
             elif key in ("label", "error"):
                 cell = cell or None
         values[unguarded(key)] = cell
@@ -174,6 +170,32 @@ def _from_cells(cells: Mapping[str, Any]) -> dict[str, Any]:
             values["phrases"] = values["phrases"] + rest
     more = values.pop(MORE, None)
     return more | values if isinstance(more, dict) else values
+
+
+def _read_cell(key: str, cell: str) -> Any:
+    try:
+        return read_json_cell(cell or "null")
+    except ValueError:
+        raise ValueError(f"the cell of {key!r} is malformed: {cell[:40]!r}") from None
+
+
+def _read_list(key: str, cell: Any) -> list[dict[str, Any]]:
+    items = _read_cell(key, cell) if isinstance(cell, str) else cell
+    if items is None:
+        return []
+    if not isinstance(items, list):
+        raise ValueError(f"{key!r} must be a list, but got {str(items)[:40]}")
+    where = f"an entry of {key!r}"
+    for item in items:
+        if key in ("opinions", "aspects"):
+            _check_scored(item, where, "term" if key == "opinions" else "text")
+            if item.setdefault("label", None) not in (None, *TARGET_LABELS):
+                raise ValueError(f"{where} has the label {str(item['label'])[:40]!r}")
+            if item.setdefault("opinion", None) is not None:
+                _check_scored(item["opinion"], where, "text", "label")
+        else:
+            _check_scored(item, where, "text", "label", *_STRINGS.get(key, ()))
+    return items
 
 
 def unguarded(cell: str) -> str:

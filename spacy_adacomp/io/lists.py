@@ -43,7 +43,7 @@ def _as_typed(row: Row, file: TextFile) -> Row:
     for name, cell in row.cells.items():
         if (key := column_key(name)) == "sentiment":
             cells[name] = cell.replace(",", ".").replace("\u2212", "-")
-        elif key in ("idiom", "id", "always"):
+        elif key in ("idiom", "id", "always", "meaning", "kind"):
             cells[name] = " ".join(cell.split())
         elif cell and (note := f"{file.name}: ignored the column {name!r}") not in file.notes:
             file.notes.append(note)

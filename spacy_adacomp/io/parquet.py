@@ -22,9 +22,11 @@ def own_types() -> dict[str, Any]:
     score = {"sentiment": number, "label": string}
     phrase = span | score
     target = phrase | {"opinion": pa.struct(phrase)}
+    idiom = phrase | {"id": string, "idiomaticity": number, "meaning": string}
     lists = {
         "sentences": phrase,
-        "idioms": phrase | {"id": string, "idiomaticity": number},
+        "idioms": idiom,
+        "expressions": idiom | {"kind": string},
         "aspects": target,
         "key_phrases": phrase,
         "phrases": phrase | {"compositionality": number},

@@ -3,10 +3,9 @@
 import math
 import re
 
-from ..idioms.entries import Idiom
 from ..idioms.inventory import Inventory, Match
 from ..idioms.kinds import IDIOM
-from ..idioms.lexicon import meanings
+from ..idioms.lexicon import meaning_of
 from ..nn.batch import Candidate, Role, SentenceInput, gap_bits
 from ..text.doc_words import DocWords
 
@@ -40,7 +39,7 @@ def add_candidates(
             gaps=gap_bits(start, end, match.words),
             id=idiom.id,
             kind=idiom.kind,
-            meaning=idiom.meaning or _builtin_meaning(idiom),
+            meaning=meaning_of(idiom),
         )
         sentence.add_candidate(candidate)
     _replace_rated_words(sentence)
@@ -69,10 +68,6 @@ def _role(match: Match) -> Role:
     if (idiom.builtin or idiom).kind == IDIOM:
         return Role.IDIOM
     return Role.NODE if idiom.kind == IDIOM or idiom.sentiment is not None else Role.WORDS
-
-
-def _builtin_meaning(idiom: Idiom) -> str | None:
-    return meanings().get((idiom.builtin or idiom).form)
 
 
 def _replace_rated_words(sentence: SentenceInput) -> None:
