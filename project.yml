@@ -21,7 +21,7 @@ vars:
   # The pipeline that labels the text: any with the five labels.
   teacher: "work/teacher/model"
   # The share of each set that the teacher labels. It labels all of the others.
-  shares: "amazon=0.37,blitzer=0.3,yelp=0.45,apps=0.45,skytrax=0.4,hotels=0.4,cebab=0.5,imdb=0.1,tweets=0.5,goemotions=0.5,newsmtsc=0.5,uses=0.3,pie=0.3,examples=0.15,magpie=0,magpie-cropped=0,matches=0,rare-senses=0,masc=0,fragments=0,forms=0,written=0,constructions=0,headlines=0,emoji=0,people=0,ratings=0,other-scripts=0,joined-targets=0.2,oats-targets=0,dmaste-targets=0,dong=0.3,newsmtsc-targets=0,sentfin-targets=0"
+  shares: "amazon=0.37,blitzer=0.3,yelp=0.45,apps=0.45,skytrax=0.4,hotels=0.4,cebab=0.5,imdb=0.1,tweets=0.5,goemotions=0.5,newsmtsc=0.5,uses=0.3,pie=0.3,examples=0.15,magpie=0,magpie-cropped=0,matches=0,rare-senses=0,masc=0,fragments=0,forms=0,written=0,constructions=0,headlines=0,emoji=0,people=0,ratings=0,other-scripts=0,implied=0,streusle=0,parseme=0,wiktionary=0,joined-targets=0.2,oats-targets=0,dmaste-targets=0,dong=0.3,newsmtsc-targets=0,sentfin-targets=0"
   # How many short sentences are joined in pairs, for the teacher to label too.
   made: 8000
   # For `refine`: how far the trained weights are moved back to the bundled ones, from 0 to 1.
@@ -400,6 +400,22 @@ assets:
   - dest: "assets/tsa_md/TSA-MD.train.json"
     url: "${vars.raw}/${vars.tsa_md}/TSA-MD.train.json"
     checksum: "f433fe1e27fda7786e8a2455d54a83d0"
+  - dest: "assets/nctti/data/data_en.tsv"
+    url: "${vars.raw}/marcospln/nctti/98126bd4b848df91aedacd8dfcd0f44e71aaa210/data/data_en.tsv"
+  - dest: "assets/nctti/data/sentids_en.csv"
+    url: "${vars.raw}/marcospln/nctti/98126bd4b848df91aedacd8dfcd0f44e71aaa210/data/sentids_en.csv"
+  - dest: "assets/parseme-en-1.1/test.cupt"
+    url: "${vars.raw}/nelson-liu/lexical-semantic-recognition/8c7a2b066fbfeed20f752971daa423d0fa04650a/data/parseme_en/test.cupt"
+  - dest: "assets/parseme-en-1.1/train.cupt"
+    url: "${vars.raw}/nelson-liu/lexical-semantic-recognition/8c7a2b066fbfeed20f752971daa423d0fa04650a/data/parseme_en/train.cupt"
+  - dest: "assets/streusle/dev/streusle.ud_dev.vis"
+    url: "${vars.raw}/nert-nlp/streusle/9eb4fa91fce7edc28dcfb3761a81dbbd473de9a9/dev/streusle.ud_dev.vis"
+  - dest: "assets/streusle/test/streusle.ud_test.vis"
+    url: "${vars.raw}/nert-nlp/streusle/9eb4fa91fce7edc28dcfb3761a81dbbd473de9a9/test/streusle.ud_test.vis"
+  - dest: "assets/streusle/train/streusle.ud_train.vis"
+    url: "${vars.raw}/nert-nlp/streusle/9eb4fa91fce7edc28dcfb3761a81dbbd473de9a9/train/streusle.ud_train.vis"
+  - dest: "assets/wiktionary-idiomx/idiomx_pre_enrichment.csv"
+    url: "${vars.raw}/aymanshar/idiomx-dataset/68d1d25303cde3fa5debdfc76724449178115eee/data/processed/idiomx_pre_enrichment.csv"
 
 workflows:
   # The bundled kind of model from nothing: a teacher, its labels, and a student.
