@@ -7,8 +7,9 @@ from collections.abc import Sequence
 
 import typer
 
-from ..io.terminal import echo
+from ..io.terminal import describe_error, echo
 from .annotate import annotate
+from .check import check
 from .compare import compare
 from .convert import convert
 from .evaluate import evaluate
@@ -29,6 +30,7 @@ app = typer.Typer(
 app.command()(explain)
 app.command()(annotate)
 app.command()(report)
+app.command()(check)
 app.command()(idioms)
 app.command()(convert)
 app.command(context_settings=CONTEXT_SETTINGS)(train)
@@ -52,11 +54,5 @@ def main(args: Sequence[str] | None = None) -> None:
     try:
         app(args, prog_name="adacomp")
     except (ValueError, OSError) as error:
-        echo(f"Error: {_describe(error)}", err=True)
+        echo(f"Error: {describe_error(error)}", err=True)
         sys.exit(1)
-
-
-def _describe(error: Exception) -> str:
-    if isinstance(error, OSError) and error.filename and error.strerror:
-        return f"{error.filename}: {error.strerror}."
-    return " ".join(filter(None, map(str.strip, str(error).splitlines())))

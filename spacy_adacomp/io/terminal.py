@@ -20,3 +20,9 @@ def escaped_lines(text: str) -> str:
 def echo(message: object, *, err: bool = False) -> None:
     """Print one escaped line, on standard error if `err`."""
     print(escaped(message), file=sys.stderr if err else sys.stdout, flush=True)
+
+
+def describe_error(error: Exception) -> str:
+    if isinstance(error, OSError) and error.filename and error.strerror:
+        return f"{error.filename}: {error.strerror}."
+    return " ".join(filter(None, map(str.strip, str(error).splitlines())))

@@ -10,7 +10,7 @@ HIDDEN = "\0"
 #: Stands for a tag that ends a paragraph.
 PARAGRAPH = "\u2029"
 
-_BLOCK_TAGS = word_set(
+BLOCK_TAGS = word_set(
     "address article aside blockquote body caption center dd details div dl dt fieldset "
     "figcaption figure footer form h1 h2 h3 h4 h5 h6 head header hr html legend li main nav ol "
     "option p pre section summary table tbody td tfoot th thead title tr ul"
@@ -85,7 +85,7 @@ def _hide_tag(tag: re.Match[str]) -> str:
         return _in_place_of(tag, "\n")
     if name in _INLINE_TAGS:
         return _in_place_of(tag, "")
-    return _in_place_of(tag, PARAGRAPH if name in _BLOCK_TAGS else " ")
+    return _in_place_of(tag, PARAGRAPH if name in BLOCK_TAGS else " ")
 
 
 def _keep_text(match: re.Match[str]) -> str:
