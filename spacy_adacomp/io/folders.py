@@ -9,6 +9,11 @@ from urllib.parse import unquote
 from .files import as_text, kind_of
 
 TEXT_KINDS = "txt", "md"
+#: Read beside the text files. They do not make a folder of tables a mixed one.
+DOCUMENT_KINDS = (
+    *("markdown", "mdx", "rst", "html", "htm", "xhtml"),
+    *("po", "pot", "yaml", "yml", "srt", "vtt"),
+)
 TABLE_KINDS = "csv", "tsv", "jsonl", "ndjson", "json", "parquet"
 
 _ABOUT_THE_FOLDER = re.compile(r"(read_?me|licen[cs]e|copying|notice|changelog)\b", re.IGNORECASE)

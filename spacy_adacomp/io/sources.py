@@ -4,15 +4,18 @@ from collections.abc import Callable, Generator, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import chain
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from .annotations import is_own_header, kept_names, unguarded
 from .columns import TEXT, check_text_column
 from .delimited import Dialect
+from .documents.readers import Syntax, read_document
 from .files import LONGEST_LINE, TextFile, as_text, kind_of, open_text
-from .folders import TABLE_KINDS, TEXT_KINDS, is_about_the_folder, partition_columns, walk
+from .folders import DOCUMENT_KINDS, TABLE_KINDS, TEXT_KINDS, is_about_the_folder, partition_columns, walk
 from .parquet import ArrowQueue, ParquetShard
+from .passages import PAGES, is_message_file, passage_cells, passage_columns
 from .rows import column_key, count_characters
 from .table import Table, is_table
 
@@ -120,16 +123,17 @@ class InputFiles:
         """A folder of tables may have a README, and one of texts a table of facts about them."""
         tables = list(walk(self.path, TABLE_KINDS))
         texts = [] if self._names_a_table else list(walk(self.path, TEXT_KINDS))
-        if not (tables or texts):
-            kinds = TABLE_KINDS if self._names_a_table else TEXT_KINDS + TABLE_KINDS
-            raise ValueError(f"{self.path} has no files that end in .{', .'.join(kinds)}.")
+        prose_kinds = TEXT_KINDS if self.lines else TEXT_KINDS + DOCUMENT_KINDS
         if not tables:
-            return TEXT_KINDS
+            if not self._names_a_table and any(walk(self.path, prose_kinds)):
+                return prose_kinds
+            kinds = TABLE_KINDS if self._names_a_table else TEXT_KINDS + TABLE_KINDS + DOCUMENT_KINDS
+            raise ValueError(f"{self.path} has no files that end in .{', .'.join(kinds)}.")
         texts = [path for path in texts if not is_about_the_folder(path)]
         if not texts:
             return TABLE_KINDS
         if self.lines or (len(texts) > len(tables) and not any(map(self._has_texts, tables))):
-            return TEXT_KINDS
+            return prose_kinds
         raise ValueError(
             f"{self.path} has both text files, such as {texts[0].name}, and tables, such as "
             f"{tables[0].name}. Pass --text-column to read the tables, or move them out to read "
@@ -172,8 +176,9 @@ class InputFiles:
     @contextmanager
     def _open(self, path: Path, queue: ArrowQueue | None) -> Iterator[_OpenFile]:
         kind, in_folder = kind_of(path.name), path != self.path
-        if in_folder and kind in TEXT_KINDS and not self.lines:
-            yield self._whole(path)
+        syntax = None if self.lines or self._names_a_table else Syntax.of(path.name)
+        if in_folder and syntax and kind not in TABLE_KINDS:
+            yield self._in_folder(path, syntax)
         elif kind == "parquet":
             with path.open("rb") as stream:
                 shard = ParquetShard(stream, path, self._partitions.get(path, {}))
@@ -181,7 +186,11 @@ class InputFiles:
         else:
             with open_text(path, self.encoding) as file:
                 named = self._names_a_table or kind in TABLE_KINDS
-                if not self.lines and (named or is_table(file, TEXT)):
+                if syntax is Syntax.JSON and not is_message_file(file):
+                    syntax = None
+                if syntax and syntax is not Syntax.TEXT:
+                    yield self._passages(file, syntax, self._file_column(path) if in_folder else {})
+                elif not self.lines and (named or is_table(file, TEXT)):
                     yield self._table(path, file, guessed=not named)
                 else:
                     yield self._lines(file, self._file_column(path) if in_folder else {})
@@ -189,16 +198,39 @@ class InputFiles:
     def _file_column(self, path: Path) -> dict[str, Any]:
         return {"file": as_text(path.relative_to(self.path).as_posix())}
 
-    def _whole(self, path: Path) -> _OpenFile:
-        """A file that cannot be read is a bad row of its folder."""
-        cells, header, name = self._file_column(path), Header(["file", "text"]), as_text(path)
+    @cached_property
+    def _folder_header(self) -> Header:
+        """With the columns of every kind of file that the folder has."""
+        syntaxes = {Syntax.of(path.name) for path in self.files()} - {Syntax.TEXT, *PAGES}
+        found = [passage_columns(syntax)[:-1] for syntax in Syntax if syntax in syntaxes]
+        return Header(["file", *dict.fromkeys(chain(*found)), "text"])
+
+    def _in_folder(self, path: Path, syntax: Syntax) -> _OpenFile:
+        """A page is one row. A file that cannot be read is a bad row."""
+        cells, header, name = self._file_column(path), self._folder_header, as_text(path)
         try:
             with open_text(path, self.encoding) as file:
-                text, size = file.read(LONGEST_LINE), file.bytes_read()
+                if syntax is Syntax.TEXT:
+                    rows = [_text_row(name, cells, file.read(LONGEST_LINE), None)]
+                elif syntax in PAGES:
+                    passages = read_document(file, syntax).passages
+                    text = "\n\n".join(passage.prose.text for passage in passages)
+                    rows = [_text_row(name, cells, text, None)]
+                else:
+                    rows = list(self._passages(file, syntax, cells).rows)
+                size = file.bytes_read()
         except (ValueError, OSError) as error:
             cause = getattr(error, "strerror", None) or str(error).removeprefix(name).lstrip(",: ")
             return _OpenFile(header, [InputRow(name, cells | {"text": None}, cause)], [], lambda: 0)
-        return _OpenFile(header, [_text_row(name, cells, text, None)], file.notes, lambda: size)
+        return _OpenFile(header, rows, file.notes, lambda: size)
+
+    def _passages(self, file: TextFile, syntax: Syntax, cells: dict[str, Any]) -> _OpenFile:
+        rows = (
+            InputRow(f"{file.name}, line {passage['line']}", cells | passage)
+            for passage in passage_cells(read_document(file, syntax), syntax)
+        )
+        header = Header([*cells, *passage_columns(syntax)], is_open=bool(cells))
+        return _OpenFile(header, rows, file.notes, file.bytes_read)
 
     def _lines(self, file: TextFile, cells: dict[str, Any]) -> _OpenFile:
         rows = (

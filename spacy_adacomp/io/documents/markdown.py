@@ -26,6 +26,8 @@ _OTHER_CODE = re.compile(
     | ^\$\$[^$]++\$\$$""",
     re.MULTILINE | re.VERBOSE,
 )
+#: As kramdown and Python-Markdown mark an element.
+_HOLDS_MARKDOWN = re.compile(r"\s*<[^<>]*\smarkdown\b")
 
 
 def read_markdown(source: SourceText) -> Parts:
@@ -46,7 +48,9 @@ def read_markdown(source: SourceText) -> Parts:
             content, cell_end = _locate_cell(block.content, source, start)
         else:
             content = _locate_lines(block.content, source, lines, first_line)
-        if block.type == "html_block":
+        if block.type == "html_block" and _HOLDS_MARKDOWN.match(content.text):
+            _add_inline(_parser().parseInline(content.text)[0].children or (), content, collector)
+        elif block.type == "html_block":
             collector.add_html(content)
         else:
             unread = list(collector.unread)

@@ -27,7 +27,7 @@ _PROSE_DIRECTIVES = word_set(
 _TITLED_DIRECTIVES = word_set("admonition attention caution hint important note tip warning")
 _DIRECTIVE = re.compile(r"[ \t]*\.\.(?: (?:\w+:)?(?P<name>[\w-]+)::| (?P<footnote>\[\S+\])| |$)")
 _FIELD = re.compile(r"[ \t]*:[\w -]{1,60}:(?=\s|$)")
-_LITERAL = re.compile(r"``(?:[^`]|`(?!`)){1,1000}+``")
+_LITERAL = re.compile(r"``(?:[^`]|`(?!`)){1,1000}+``|\|[\w.-]{1,60}\|_{0,2}")
 _INTERPRETED = re.compile(
     r"(?P<role>(?::[\w-]{1,30}){1,2}:)?`(?P<text>[^`<]{0,500}+)(?P<target><[^`]{0,500}+)?`(?P<link>__?)?"
 )
