@@ -9,6 +9,7 @@ __all__ = [
     "doc_from_brackets",
     "render",
     "similar_compositions",
+    "tidy_table",
     "to_brackets",
     "to_dict",
 ]
@@ -27,6 +28,7 @@ if find_spec("spacy") is not None:
     from .display.rendering import render
     from .io.annotator import Annotator
     from .io.export import to_brackets, to_dict
+    from .io.tidy import tidy_table
     from .parsers.given import doc_from_brackets
     from .parsers.protocol import Parser
     from .pipeline.extensions import register_if_free

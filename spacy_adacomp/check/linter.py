@@ -55,7 +55,10 @@ class Linter:
         # The model has learned the contexts of its own expressions alone.
         known = self._state.idioms.inventory
         pipe.add_idioms(
-            [each if known.get(each["idiom"]) else each | {"always": True} for each in settings.idioms]
+            [
+                each if known.get(each["idiom"]) else each | {"always": True}
+                for each in settings.idioms
+            ]
         )
         self._house_ids = {entry["id"] for entry in settings.idioms}
         self._allowed = {name for text in settings.allow for name in self._names(text)}

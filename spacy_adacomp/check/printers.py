@@ -100,7 +100,9 @@ class SarifPrinter(Printer):
     def add_error(self, path: str, message: str) -> None:
         super().add_error(path, message)
         locations = [{"physicalLocation": _artifact(path)}]
-        self._errors.append({"level": "error", "message": _message(message), "locations": locations})
+        self._errors.append(
+            {"level": "error", "message": _message(message), "locations": locations}
+        )
 
     def finish(self) -> None:
         rules = [

@@ -25,8 +25,10 @@ from ..io.outputs import Draft, Stream, is_file, open_output
 from ..io.processes import run_in_processes
 from ..io.sources import InputFiles
 from ..io.terminal import echo
+from ..io.tidy import TidyTable
+from ..io.workbook_output import MOST_ROWS
 from ..io.writing import refuse_to_overwrite
-from .options import Code, Delimiter, Encoding, Lines, Model, NoHeader, TextColumn
+from .options import Code, Delimiter, Encoding, Lines, Model, NoHeader, SheetName, TextColumn
 
 
 def annotate(
@@ -34,8 +36,8 @@ def annotate(
         Path,
         Argument(
             metavar="INPUT",
-            help="CSV, TSV, JSONL or lines of text, compressed or not; Parquet; a folder of text "
-            "files; or - for standard input.",
+            help="CSV, TSV, JSONL or lines of text, compressed or not; a workbook; Parquet; a "
+            "document, message file or subtitles; a folder; or - for standard input.",
         ),
     ],
     output: Annotated[
@@ -50,6 +52,9 @@ def annotate(
     format: Annotated[
         Format | None, Option(help="The output's format, whatever its name.", case_sensitive=False)
     ] = None,
+    table: Annotated[
+        TidyTable | None, Option(help="Write a row for each of these, and not for each text.")
+    ] = None,
     model: Model = None,
     phrases: Annotated[
         bool, Option("--phrases", help="Add every phrase of the trees, with its scores.")
@@ -63,6 +68,7 @@ def annotate(
         Option(metavar="FILE", help="Terms, one a line. Adds the sentiment towards each mention."),
     ] = None,
     text_column: TextColumn = None,
+    sheet: SheetName = None,
     lines: Lines = False,
     no_header: NoHeader = False,
     delimiter: Delimiter = None,
@@ -93,8 +99,12 @@ def annotate(
         raise ValueError(f"--n-process must be 1 or more, or -1, but got {n_process}.")
     output = None if str(output) in ("-", "/dev/stdout") else output
     format = format or (Format.of(output) if output else Format.JSONL)
-    to_parquet = format is Format.PARQUET
-    source = InputFiles(path, text_column, lines, not no_header, delimiter, encoding, to_parquet)
+    if table is not None and format is Format.SPACY:
+        raise ValueError("A .spacy file holds Docs, so it cannot go with --table.")
+    to_parquet = format is Format.PARQUET and table is None
+    source = InputFiles(
+        path, text_column, lines, not no_header, delimiter, encoding, to_parquet, sheet
+    )
     suffix = output.suffix.lower() if output else None
     compression = suffix if suffix in COMPRESSIONS else None
     _check_output(source, output, format, compression, [idioms, terms, code], model)
@@ -104,15 +114,16 @@ def annotate(
     words, term_notes = read_terms(terms) if terms else (None, [])
     for note in idiom_notes + term_notes:
         echo(f"Note: {note}", err=True)
-    job = Job(model, code, entries, words, phrases, device, format, compression)
+    job = Job(model, code, entries, words, phrases, device, format, compression, table)
     try:
         rows, bad_rows = _run(source, job, output, n_process, ray)
     except BatchError as error:
         raise ValueError(str(error)) from error
     if output is not None:
-        echo(f"Wrote {rows} rows to {output}.", err=True)
+        echo(f"Wrote {f'the {table} of ' if table else ''}{rows} rows to {output}.", err=True)
     if bad_rows:
-        raise ValueError(f"Bad rows: {bad_rows} of {rows}. Each is in the output, with an `error`.")
+        fate = f"They have no {table}" if table else "Each is in the output, with an `error`"
+        raise ValueError(f"Bad rows: {bad_rows} of {rows}. {fate}.")
 
 
 def _run(
@@ -148,6 +159,8 @@ def _run(
             for problem in result.problems:
                 echo(f"Bad row: {problem}", err=True)
             rows, bad_rows = rows + result.rows, bad_rows + len(result.problems)
+            if job.format is Format.XLSX and job.table is None and rows > MOST_ROWS:
+                raise ValueError(f"A sheet holds {MOST_ROWS:,} rows. Write another format.")
             bar.update(line, completed=result.position, rows=rows)
     return rows, bad_rows
 
@@ -184,6 +197,8 @@ def _check_output(
         )
     if format is Format.PARQUET:
         require("pyarrow.parquet", "Parquet")
+    if format is Format.XLSX:
+        require("openpyxl", "Excel", "excel")
     reads_stdin = str(source.path) == "-"
     if output is None:
         written = _file_status(sys.stdout)

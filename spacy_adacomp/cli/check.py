@@ -92,7 +92,10 @@ def check(
             idioms=(*settings.idioms, *house_list),
             model=model or settings.model,
         )
-        excluded = [Patterns.of(settings.root, settings.exclude), Patterns.of(Path(), exclude or ())]
+        excluded = [
+            Patterns.of(settings.root, settings.exclude),
+            Patterns.of(Path(), exclude or ()),
+        ]
         for note in notes:
             echo(f"Note: {note}", err=True)
         with redirect_stdout(sys.stderr):  # what a pipeline prints is no part of the results

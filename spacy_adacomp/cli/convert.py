@@ -1,7 +1,7 @@
 """`adacomp convert`."""
 
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Annotated
 
@@ -10,16 +10,18 @@ from spacy.tokens import Doc
 from typer import Argument, Option
 
 from ..heads.gold import USES_KEY, gold_labels, gold_targets
-from ..io.files import open_text
+from ..io.files import TextFile, open_text
+from ..io.opening import check_sheet_option
 from ..io.table import Table
 from ..io.terminal import echo
+from ..io.workbooks import is_workbook, open_sheet
 from ..io.writing import refuse_to_overwrite
 from ..saving import write_files
 from ..training.corpus import semeval, user_corpus, user_samples
 from ..training.corpus.label_sets import parse_labels
 from ..training.corpus.user_corpus import UserCorpus
-from ..training.corpus.user_samples import Columns
-from .options import Delimiter, Encoding, NoHeader
+from ..training.corpus.user_samples import Columns, RowSample
+from .options import Delimiter, Encoding, NoHeader, SheetName
 from .tables import print_table
 
 
@@ -32,8 +34,8 @@ def convert(
         Path,
         Argument(
             metavar="INPUT",
-            help="CSV, TSV, JSONL, SST trees, MAGPIE or SemEval's XML, gzipped or not; - for "
-            "standard input.",
+            help="CSV, TSV, JSONL, SST trees, MAGPIE or SemEval's XML, gzipped or not; a "
+            "workbook; or - for standard input.",
         ),
     ],
     output_dir: Annotated[
@@ -73,6 +75,7 @@ def convert(
     ] = False,
     no_header: NoHeader = False,
     delimiter: Delimiter = None,
+    sheet: SheetName = None,
     encoding: Encoding = None,
 ) -> None:
     """Turn a file of labelled texts into train, dev and test sets.
@@ -90,18 +93,15 @@ def convert(
     names = text_column, label_column, phrase_column, idiom_column, target_column
     columns = Columns(*(column.named(name) for column, name in zip(Columns(), names, strict=True)))
 
-    with open_text(source, encoding) as file:
-        if not any(names) and user_samples.looks_like_trees(file):
-            rows = user_samples.from_trees(file, rename=given is None)
-        elif not any(names) and semeval.looks_like_xml(file):
-            rows = semeval.from_semeval(file)
-        else:
-            table = Table(file, columns, delimiter=delimiter, header=not no_header)
-            if not any(names) and user_samples.is_magpie(table):
-                rows = user_samples.from_magpie_rows(table)
-            else:
-                rows = user_samples.from_rows(table, columns)
-        corpus = user_corpus.build(file, rows, given)
+    check_sheet_option(source, sheet)
+    if is_workbook(source):
+        with open_sheet(source, columns, sheet, header=not no_header) as table:
+            file = table.file
+            corpus = user_corpus.build(file, user_samples.from_rows(table, columns), given)
+    else:
+        with open_text(source, encoding) as file:
+            rows = _read_samples(file, columns, delimiter, not no_header, rename=given is None)
+            corpus = user_corpus.build(file, rows, given)
 
     if corpus.problems and not skip_bad_rows:
         raise ValueError(
@@ -126,6 +126,21 @@ def convert(
     _summarise(corpus, parts)
     skipped = f", and skipped {len(corpus.problems)}" if corpus.problems else ""
     echo(f"Wrote {len(corpus.docs)} texts to {output_dir}{skipped}.")
+
+
+def _read_samples(
+    file: TextFile, columns: Columns, delimiter: str | None, header: bool, *, rename: bool
+) -> Iterator[RowSample]:
+    """A file whose columns the user names is a table. Otherwise its content decides."""
+    is_open = columns == Columns()
+    if is_open and user_samples.looks_like_trees(file):
+        return user_samples.from_trees(file, rename=rename)
+    if is_open and semeval.looks_like_xml(file):
+        return semeval.from_semeval(file)
+    table = Table(file, columns, delimiter=delimiter, header=header)
+    if is_open and user_samples.is_magpie(table):
+        return user_samples.from_magpie_rows(table)
+    return user_samples.from_rows(table, columns)
 
 
 def _summarise(corpus: UserCorpus, parts: Mapping[str, list[Doc]]) -> None:

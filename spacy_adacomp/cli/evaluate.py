@@ -24,15 +24,18 @@ _PIPELINE_FILES = "config.cfg", "meta.json", "tokenizer", "*/*"
 _ACCURACIES = {
     "count": "Count",
     "accuracy": "Accuracy",
+    "accuracy_interval": "95% interval",
     "majority": "Majority",
     "binary_count": "Not neutral",
     "binary_accuracy": "Binary",
+    "binary_accuracy_interval": "95% interval",
 }
 _SHIFTS = {"shift_count": "Shifts", "shift_accuracy": "Followed"}
 _IDIOMS = {
     "figurative": "Figurative uses",
     "literal": "Literal uses",
     "accuracy": "Accuracy",
+    "accuracy_interval": "95% interval",
     "precision": "Precision",
     "recall": "Recall",
     "f": "F1",
@@ -43,6 +46,7 @@ _IDIOMS = {
 _TARGETS = {
     "count": "Count",
     "accuracy": "Accuracy",
+    "accuracy_interval": "95% interval",
     "macro_f": "Macro F1",
     "majority": "Baseline: majority",
     "sentence": "Baseline: the sentence's sign",

@@ -35,3 +35,7 @@ Delimiter = Annotated[
 Encoding = Annotated[
     str | None, Option(metavar="NAME", help="UTF-8, UTF-16 and Windows-1252 are detected.")
 ]
+SheetName = Annotated[
+    str | None,
+    Option(metavar="NAME", help="A workbook's sheet. By default the one that has the texts."),
+]

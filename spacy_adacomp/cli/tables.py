@@ -25,7 +25,14 @@ def print_table(
         is_text = index == 0 or (text_last and index == len(header) - 1)
         table.add_column(escaped(name), justify="left" if is_text else "right")
     for row in rows:
-        table.add_row(*("-" if cell is None else escaped(cell) for cell in row))
+        table.add_row(*map(_cell, row))
     console = Console(width=_WIDTH, markup=False, emoji=False, highlight=False)
     console.print(table)
     console.print()
+
+
+def _cell(value: object) -> str:
+    """A list is an interval."""
+    if isinstance(value, list):
+        return "-".join(map(str, value))
+    return "-" if value is None else escaped(value)

@@ -9,6 +9,8 @@ from rich.cells import cell_len
 _UNPRINTABLE = re.compile(
     "[\x00-\x08\x0e-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]"
 )
+#: In characters: the most that a report keeps of a phrase or a name.
+LONGEST_KEY = 120
 
 
 def printable(text: str) -> str:
@@ -30,6 +32,13 @@ def folded(text: str) -> str:
     """The same for texts that differ only in case, spacing or Unicode's forms."""
     text = unicodedata.normalize("NFKC", text).replace("\N{RIGHT SINGLE QUOTATION MARK}", "'")
     return " ".join(text.lower().split())
+
+
+def phrase_key(text: str) -> str:
+    """One spelling for "Great food!" and "great  food"."""
+    text = folded(text)
+    trimmed = text.strip(" .,!?")
+    return (trimmed or text)[:LONGEST_KEY]
 
 
 def signed(value: float) -> str:

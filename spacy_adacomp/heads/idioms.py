@@ -119,7 +119,9 @@ def _settle(sentence: SentenceInput, number: int, is_figurative: bool) -> Iterat
     use = sentence.candidates[number]
     for index, candidate in enumerate(sentence.candidates):
         is_within = use.start <= candidate.start and candidate.end <= use.end
-        if index == number or (is_within and use.is_node and candidate.is_node and not is_figurative):
+        if index == number or (
+            is_within and use.is_node and candidate.is_node and not is_figurative
+        ):
             settled = candidate._replace(alpha=float(is_figurative), priority=_GOLD_PRIORITY)
             sentence.candidates[index] = settled
             yield candidate.extent

@@ -96,7 +96,7 @@ def as_string(value: Any) -> str | None:
 def to_cell(key: str, value: Any) -> str:
     """A CSV cell, which a spreadsheet will not take for a formula."""
     if key in _JSON_KEYS:
-        return "" if value in (None, []) else json.dumps(_rounded(value), ensure_ascii=False)
+        return "" if value in (None, []) else json.dumps(rounded(value), ensure_ascii=False)
     cell = as_string(value) or ""
     is_number = key != "text" and _NEGATIVE_NUMBER.fullmatch(cell)
     return f"'{cell}" if _FORMULA.match(cell) and not is_number else cell
@@ -116,11 +116,11 @@ def spread_phrases(phrases: list[dict[str, Any]]) -> dict[str, list[dict[str, An
     return dict(zip(("phrases", *MORE_PHRASES), parts, strict=False))
 
 
-def _rounded(value: Any) -> Any:
+def rounded(value: Any) -> Any:
     if isinstance(value, list):
-        return [_rounded(item) for item in value]
+        return [rounded(item) for item in value]
     if isinstance(value, dict):
-        return {key: _rounded(item) for key, item in value.items()}
+        return {key: rounded(item) for key, item in value.items()}
     return round(value, 4) + 0.0 if isinstance(value, float) else value
 
 

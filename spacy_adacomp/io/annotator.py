@@ -39,7 +39,7 @@ class Annotator:
     Args:
         model: An installed pipeline or a folder. By default the bundled model.
         idioms: Entries to add, as for `add_idioms`.
-        terms: Words whose mentions go into the column `opinions`.
+        terms: Words whose mentions go into the column `opinions`. A dict gives each its group.
         phrases: Add the column `phrases`, with every constituent.
         device: "cpu", "cuda", "cuda:N" or "mps". By default the pipeline's own.
     """

@@ -27,7 +27,9 @@ def to_dict(doc: Doc, *, prefix: str = "") -> dict[str, Any]:
         **_score(doc, prefix),
         "sentences": [describe_phrase(sentence, prefix) for sentence in sentences],
         "idioms": [_describe_idiom(each, prefix) for each in listed if each.find.kind == IDIOM],
-        "expressions": [_describe_idiom(each, prefix) | {"kind": each.find.kind} for each in listed],
+        "expressions": [
+            _describe_idiom(each, prefix) | {"kind": each.find.kind} for each in listed
+        ],
         "aspects": found and [describe_target(span, prefix) for span in found],
     }
 

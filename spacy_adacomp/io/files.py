@@ -41,8 +41,10 @@ class TextFile:
         bytes_read: How far into the file on disk the reading has come; 0 in a pipe.
     """
 
-    def __init__(self, name: str, stream: TextIO, encoding: str = "utf-8") -> None:
-        self.name = name
+    def __init__(
+        self, name: str, stream: TextIO, encoding: str = "utf-8", unit: str = "line"
+    ) -> None:
+        self.name, self.unit = name, unit
         self.opening = ""
         self.notes: list[str] = []
         self.is_plain_utf8 = encoding == "utf-8"
@@ -111,7 +113,7 @@ class TextFile:
         return "".join(pieces).replace("\n\ufeff", "\n").lstrip("\ufeff")
 
     def at(self, line: int, message: object) -> str:
-        return f"{self.name}, line {line}: {message}"
+        return f"{self.name}, {self.unit} {line}: {message}"
 
     def _skip_line(self) -> None:
         while piece := self._call(self._stream.readline, _SAMPLE_BYTES):
@@ -196,8 +198,8 @@ def _detect_encoding(sample: bytes, name: str) -> str:
     is_noise = match is None or (match.chaos > 1 and not match.bom)
     if is_noise and b"\0" in sample:
         raise ValueError(
-            f"{name} is not text. Save an Excel workbook as CSV, and unpack an archive. If it is "
-            "damaged text, pass --encoding."
+            f"{name} is not text. Save a spreadsheet as .xlsx or CSV, and unpack an archive. If it "
+            "is damaged text, pass --encoding."
         )
     return match.encoding if match else unmarked[0]
 

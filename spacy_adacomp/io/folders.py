@@ -15,6 +15,8 @@ DOCUMENT_KINDS = (
     *("po", "pot", "yaml", "yml", "srt", "vtt"),
 )
 TABLE_KINDS = "csv", "tsv", "jsonl", "ndjson", "json", "parquet"
+#: Read in a folder that has nothing else to read.
+WORKBOOK_KINDS = "xlsx", "xlsm"
 
 _ABOUT_THE_FOLDER = re.compile(r"(read_?me|licen[cs]e|copying|notice|changelog)\b", re.IGNORECASE)
 _WHOLE_NUMBER = re.compile(r"0|-?[1-9][0-9]{0,17}")
@@ -30,7 +32,9 @@ def walk(folder: Path, kinds: Sequence[str] | None = None) -> Iterator[Path]:
     for parent, folders, names in os.walk(folder, onerror=fail):
         folders[:] = sorted(name for name in folders if not name.startswith("."))
         for name in sorted(names):
-            if not name.startswith((".", "_SUCCESS")) and (not kinds or kind_of(name) in kinds):
+            if not name.startswith((".", "_SUCCESS", "~$")) and (
+                not kinds or kind_of(name) in kinds
+            ):
                 yield Path(parent, name)
 
 

@@ -16,6 +16,7 @@ from .annotator import RowScorer
 from .formats import Format, compress
 from .sources import Chunk, InputFiles, InputRow
 from .terminal import escaped
+from .tidy import TidyTable
 
 
 @dataclass(frozen=True)
@@ -25,11 +26,12 @@ class Job:
     model: str | None
     code: Path | None
     idioms: list[dict[str, Any]]
-    terms: list[str] | None
+    terms: dict[str, str] | None
     phrases: bool
     device: str | None
     format: Format
     compression: str | None  # a suffix, such as ".gz"
+    table: TidyTable | None = None  # in place of a row for each text
 
 
 class ChunkTask(NamedTuple):
@@ -93,7 +95,7 @@ class Worker:
                 data = DocBin(store_user_data=True, docs=docs).to_bytes()
             else:
                 rows = [self._row(*outcome) for outcome in outcomes]
-                data = self._job.format.dump(rows, chunk, scorer.lists, is_first=not task.number)
+                data = self._job.format.dump(rows, chunk, scorer.lists, self._job.table)
         data = compress(data, self._job.compression)
         problems = list(filter(None, errors))
         return ScoredChunk(

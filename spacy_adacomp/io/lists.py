@@ -18,6 +18,7 @@ _TERM = Column("--terms", ("term", "terms", "aspect", "feature", "keyword"))
 _SENTIMENT = Column("--idioms", ("sentiment", "always"))
 _COMMENT = re.compile(r"#+(\s|$)|//|```|\W*$")
 _BULLET = re.compile(r"^\s*([-*•]|\d+[.)])\s+")
+_GROUP = re.compile(r"([^:,;|\t]+):(?!\d|:)(?=\s*\S)")
 _SEPARATOR = re.compile(r"[,;|\t]")
 
 
@@ -50,25 +51,29 @@ def _as_typed(row: Row, file: TextFile) -> Row:
     return row._replace(cells=cells)
 
 
-def read_terms(path: Path) -> tuple[list[str], list[str]]:
-    """The terms, and notes on the reading."""
-    terms = []
+def read_terms(path: Path) -> tuple[dict[str, str], list[str]]:
+    """Each term with its group's name, or else its own; and notes on the reading."""
+    groups: dict[str, str] = {}
     with open_text(path) as file:
         for row in _rows(file, _TERM, split=True):
-            term = row.get("term")
-            if row.problem or not (isinstance(term, str) and re.search(r"\w", term)):
-                raise ValueError(file.at(row.line, row.problem or f"{term!r} is not a term"))
-            terms.append(" ".join(term.split()))
-    if not terms:
+            term, group = row.get("term"), row.get("group") or row.get("term")
+            for name in term, group:
+                if row.problem or not (isinstance(name, str) and re.search(r"\w", name)):
+                    raise ValueError(file.at(row.line, row.problem or f"{name!r} is not a term"))
+            term, group = " ".join(term.split()), " ".join(group.split())
+            if groups.setdefault(term, group) != group:
+                cause = f"{term!r} is in both {groups[term]!r} and {group!r}"
+                raise ValueError(file.at(row.line, cause))
+    if not groups:
         raise ValueError(f"{file.name} has no terms.")
-    return terms, file.notes
+    return groups, file.notes
 
 
 def _rows(file: TextFile, column: Column, *, split: bool = False) -> Iterator[Row]:
     """Rows that have the entry under the column's first name.
 
     Args:
-        split: A line of a plain list may hold several entries.
+        split: A line of a plain list may hold several entries, after their group's name.
     """
     key = column.names[0]
     if is_json(file) or _has_header(file, column):
@@ -83,9 +88,11 @@ def _rows(file: TextFile, column: Column, *, split: bool = False) -> Iterator[Ro
     for number, text, problem in file:
         if not _COMMENT.match(text.strip()):
             text = _BULLET.sub("", text)
+            named = _GROUP.match(text) if split else None
+            group, text = ({"group": named[1]}, text[named.end() :]) if named else ({}, text)
             for item in _SEPARATOR.split(text) if split else [text]:
                 if item := item.strip().strip(',;|[]"“”').strip():
-                    yield Row(number, {key: item}, problem)
+                    yield Row(number, {key: item} | group, problem)
 
 
 def _has_header(file: TextFile, column: Column) -> bool:

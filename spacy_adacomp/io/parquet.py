@@ -140,14 +140,21 @@ class ArrowQueue:
 
 
 def encode_chunk(
-    rows: Sequence[Mapping[str, Any]], columns: list[str], kept: bytes | None
+    rows: Sequence[Mapping[str, Any]],
+    columns: list[str],
+    kept: bytes | None,
+    plain_types: Mapping[str, type] | None = None,
 ) -> bytes:
     """Our columns have their types, and any others are strings.
 
     Args:
         kept: From `ArrowQueue.take`. The rows' columns go after these.
+        plain_types: Those of our columns, in a tidy table.
     """
     pa, types = require("pyarrow", "Parquet"), own_types()
+    if plain_types is not None:
+        known = {str: pa.string(), int: pa.int64(), float: pa.float64()}
+        types = {key: known[kind] for key, kind in plain_types.items()}
     arrays = {}
     if kept is not None:
         table = pa.ipc.open_stream(kept).read_all()

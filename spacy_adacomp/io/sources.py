@@ -13,11 +13,21 @@ from .columns import TEXT, check_text_column
 from .delimited import Dialect
 from .documents.readers import Syntax, read_document
 from .files import LONGEST_LINE, TextFile, as_text, kind_of, open_text
-from .folders import DOCUMENT_KINDS, TABLE_KINDS, TEXT_KINDS, is_about_the_folder, partition_columns, walk
+from .folders import (
+    DOCUMENT_KINDS,
+    TABLE_KINDS,
+    TEXT_KINDS,
+    WORKBOOK_KINDS,
+    is_about_the_folder,
+    partition_columns,
+    walk,
+)
+from .opening import check_sheet_option
 from .parquet import ArrowQueue, ParquetShard
 from .passages import PAGES, is_message_file, passage_cells, passage_columns
 from .rows import column_key, count_characters
 from .table import Table, is_table
+from .workbooks import is_workbook, open_sheet
 
 #: A chunk is what a worker gets, and what a killed run can lose. It ends at either limit.
 CHUNK_ROWS, CHUNK_CHARACTERS = 512, 100_000
@@ -38,6 +48,8 @@ class Header(NamedTuple):
     #: Later rows may have others.
     is_open: bool = False
     dialect: Dialect = Dialect()
+    #: Its format has only strings, so a number looks like one.
+    is_delimited: bool = False
 
 
 class Chunk(NamedTuple):
@@ -48,6 +60,8 @@ class Chunk(NamedTuple):
     position: int
     #: From Parquet to Parquet: all the columns, as Arrow's bytes. The rows have only the text.
     arrow: bytes | None = None
+    #: The number of its first row in the whole input.
+    first_row: int = 1
 
 
 class _OpenFile(NamedTuple):
@@ -69,9 +83,11 @@ class InputFiles:
     encoding: str | None = None
     #: The output is Parquet, so Parquet's columns can stay as they are.
     keeps_arrow: bool = False
+    sheet: str | None = None
 
     def __post_init__(self) -> None:
-        if self.lines and self._names_a_table:
+        check_sheet_option(self.path, self.sheet)
+        if self.lines and (self._names_a_table or is_workbook(self.path)):
             raise ValueError("--lines reads no columns, so it cannot go with options for columns.")
 
     def files(self) -> Iterator[Path]:
@@ -97,6 +113,7 @@ class InputFiles:
         rows: list[InputRow] = []
         notes = self._left_out()
         characters = position = 0
+        first_row = 1
         queue = self._arrow_queue()
         for path in self.files():
             with self._open(path, queue) as file:
@@ -105,14 +122,16 @@ class InputFiles:
                     if len(rows) == CHUNK_ROWS or characters >= CHUNK_CHARACTERS:
                         read = position + file.bytes_read()
                         arrow = queue.take(len(rows)) if queue else None
-                        yield Chunk(header, rows, notes + file.notes, read, arrow)
+                        yield Chunk(header, rows, notes + file.notes, read, arrow, first_row)
+                        first_row += len(rows)
                         rows, notes, characters = [], [], 0
                         file.notes.clear()
                     rows.append(row)
                     characters += count_characters(row.cells)
                 notes += file.notes
                 position += file.bytes_read()
-        yield Chunk(header, rows, notes, position, queue.take(len(rows)) if queue else None)
+        arrow = queue.take(len(rows)) if queue else None
+        yield Chunk(header, rows, notes, position, arrow, first_row)
 
     @property
     def _names_a_table(self) -> bool:
@@ -127,7 +146,11 @@ class InputFiles:
         if not tables:
             if not self._names_a_table and any(walk(self.path, prose_kinds)):
                 return prose_kinds
-            kinds = TABLE_KINDS if self._names_a_table else TEXT_KINDS + TABLE_KINDS + DOCUMENT_KINDS
+            if any(walk(self.path, WORKBOOK_KINDS)):
+                return WORKBOOK_KINDS
+            kinds = (
+                TABLE_KINDS if self._names_a_table else TEXT_KINDS + TABLE_KINDS + DOCUMENT_KINDS
+            )
             raise ValueError(f"{self.path} has no files that end in .{', .'.join(kinds)}.")
         texts = [path for path in texts if not is_about_the_folder(path)]
         if not texts:
@@ -179,6 +202,10 @@ class InputFiles:
         syntax = None if self.lines or self._names_a_table else Syntax.of(path.name)
         if in_folder and syntax and kind not in TABLE_KINDS:
             yield self._in_folder(path, syntax)
+        elif is_workbook(path):
+            column = TEXT.named(self.text_column)
+            with open_sheet(path, [column], self.sheet, header=self.header) as sheet:
+                yield self._table(path, sheet, guessed=False)
         elif kind == "parquet":
             with path.open("rb") as stream:
                 shard = ParquetShard(stream, path, self._partitions.get(path, {}))
@@ -191,7 +218,7 @@ class InputFiles:
                 if syntax and syntax is not Syntax.TEXT:
                     yield self._passages(file, syntax, self._file_column(path) if in_folder else {})
                 elif not self.lines and (named or is_table(file, TEXT)):
-                    yield self._table(path, file, guessed=not named)
+                    yield self._text_table(path, file, guessed=not named)
                 else:
                     yield self._lines(file, self._file_column(path) if in_folder else {})
 
@@ -240,12 +267,15 @@ class InputFiles:
         header = Header([*cells, "text"], dialect=Dialect(has_bom=not file.is_plain_utf8))
         return _OpenFile(header, rows, file.notes, file.bytes_read)
 
-    def _table(self, path: Path, file: TextFile, *, guessed: bool) -> _OpenFile:
-        in_folder = path != self.path
-        if in_folder and not file.opening.strip():  # an empty shard
+    def _text_table(self, path: Path, file: TextFile, *, guessed: bool) -> _OpenFile:
+        if path != self.path and not file.opening.strip():  # an empty shard
             return _OpenFile(Header([]), [], [], file.bytes_read)
         column = TEXT.named(self.text_column)
         table = Table(file, [column], delimiter=self.delimiter, header=self.header)
+        return self._table(path, table, guessed=guessed)
+
+    def _table(self, path: Path, table: Table, *, guessed: bool) -> _OpenFile:
+        file, in_folder, column = table.file, path != self.path, TEXT.named(self.text_column)
         if not self.header and self.text_column is None and len(table.columns) == 1:
             column = TEXT.named("1")
         name = table.find(column)
@@ -253,7 +283,8 @@ class InputFiles:
         if guessed and table.header_line:
             note = "took this for a table's header. If each line is a text, pass --lines"
             file.notes.append(file.at(table.header_line, note))
-        is_ours = not table.is_json and is_own_header(table.keys)
+        is_delimited = not (table.is_json or is_workbook(path))
+        is_ours = is_delimited and is_own_header(table.keys)
         partition = self._partitions.get(path, {})
 
         def completed(cells: dict[str, Any]) -> dict[str, Any]:
@@ -262,11 +293,13 @@ class InputFiles:
             return cells | {key: cell for key, cell in partition.items() if key not in cells}
 
         rows = (
-            _table_row(f"{file.name}, line {line}", completed(cells), name, problem)
-            for line, cells, problem in table
+            _table_row(f"{file.name}, {file.unit} {line}", completed(cells), name, problem)
+            for line, cells, problem in table.with_texts(name)
         )
         names = kept_names(completed(dict.fromkeys(table.keys, "")), name)
-        header = Header(list(names.values()), in_folder or table.is_json, table.dialect)
+        header = Header(
+            list(names.values()), in_folder or table.is_json, table.dialect, is_delimited
+        )
         return _OpenFile(header, rows, file.notes, file.bytes_read)
 
     def _parquet(self, path: Path, shard: ParquetShard, queue: ArrowQueue | None) -> _OpenFile:

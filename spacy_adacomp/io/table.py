@@ -13,7 +13,7 @@ from .rows import Row, column_key, count_characters, distinct_names
 
 _DELIMITERS = "\t,;|"
 #: The lines or rows that are read to find the header and the delimiter.
-_SAMPLE = 100
+SAMPLE = 100
 _RULE = re.compile(r"\s*([-=_:+]{3,}\s*)?")
 _DECIMAL_COMMA = re.compile(r"\W*\d+,(\d{1,2}|\d{4,})\W*")
 
@@ -23,7 +23,7 @@ def is_table(file: TextFile, column: Column) -> bool:
     if is_json(file):
         return True
     try:
-        table = Table(file.sample(_SAMPLE), [column])
+        table = Table(file.sample(SAMPLE), [column])
     except ValueError:
         return False
     if len(table.columns) < 2 or not (table.header_line and column.matches(table.columns)):
@@ -67,6 +67,10 @@ class Table:
     def __iter__(self) -> Iterator[Row]:
         return self._rows
 
+    def with_texts(self, *columns: str | None) -> Iterator[Row]:
+        """The rows, for a caller that needs strings in these columns. A workbook converts them."""
+        return iter(self)
+
     @property
     def keys(self) -> list[str]:
         """Those of a row's cells."""
@@ -76,7 +80,10 @@ class Table:
         """This column's name in the file. None if it is absent and not required."""
         place, hint = self.file.name, ""
         if self.header_line:
-            place, hint = f"{place}, line {self.header_line}", ", by number if you pass --no-header"
+            place, hint = (
+                f"{place}, {self.file.unit} {self.header_line}",
+                ", by number if you pass --no-header",
+            )
         name = column.find(self.columns, place, hint)
         if name is not None and column == TEXT:
             check_text_column(name, self._first_rows, self.file.name)
@@ -91,7 +98,7 @@ class Table:
             self.columns += new
             known.update(map(column_key, new))
             characters += count_characters(row.cells)
-            if len(first) == _SAMPLE or characters > PEEK_CHARACTERS:
+            if len(first) == SAMPLE or characters > PEEK_CHARACTERS:
                 break
         if not first:
             raise ValueError(f"{self.file.name} is empty.")
@@ -106,11 +113,11 @@ class Table:
         is_fenced = self.file.opening.lstrip().startswith("```")
         samples = {}
         for delimiter in delimiters:
-            records = read_records(self.file.sample(_SAMPLE), delimiter)
+            records = read_records(self.file.sample(SAMPLE), delimiter)
             samples[delimiter] = [r for r in records if r.n_filled and not _is_fence(r, is_fenced)]
         if not all(samples.values()):
             raise ValueError(f"{self.file.name} is empty.")
-        delimiter, header = _find_header(samples, expected if has_header else ())
+        delimiter, header = find_header(samples, expected if has_header else ())
         body = [record for record in samples[delimiter] if record.line > header.line]
         records = read_records(self.file, delimiter)
         if has_header:
@@ -193,7 +200,7 @@ def _usual_width(records: list[CsvRecord]) -> tuple[int, int]:
     return Counter(len(record.cells) for record in records).most_common(1)[0]
 
 
-def _find_header(
+def find_header(
     samples: dict[str, list[CsvRecord]], expected: Sequence[Column]
 ) -> tuple[str, CsvRecord]:
     """The delimiter and record that name the most columns; or else, that are most regular."""

@@ -138,7 +138,9 @@ class IdiomMemory(Memory):
         self.valences[new + 1], self.rated[new + 1] = given.nan_to_num(), 1 - given.isnan().float()
         codes = np.random.default_rng(0).normal(size=(max(groups, default=0) + 1, self.width))
         codes[0] = 0
-        self.vectors[new + 1] += _CODE_SIZE * self.vectors.new_tensor(codes[np.array(groups, int)])[new]
+        self.vectors[new + 1] += (
+            _CODE_SIZE * self.vectors.new_tensor(codes[np.array(groups, int)])[new]
+        )
 
     def recall(self, batch: Batch, words: Tensor) -> Recall | None:
         return self(batch, words) if batch.candidates else None

@@ -9,10 +9,10 @@ from collections import Counter
 import pytest
 from browser import browser  # noqa: F401
 from markup import Page
+from spacy_adacomp.display.tally import Count, Tally
 
 from spacy_adacomp.cli.app import main
 from spacy_adacomp.display import report as report_module
-from spacy_adacomp.display.tally import Count, Tally
 from spacy_adacomp.io.annotations import to_cell
 
 # ruff: noqa: F811

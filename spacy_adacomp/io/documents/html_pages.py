@@ -91,7 +91,9 @@ class ProseCollector(HTMLParser):
             self.add_text(markup.replaced(" "))
         for attribute in _ATTRIBUTE.finditer(markup.text):
             if attribute[1].lower() in _READ_ATTRIBUTES:
-                self._add_passage(decode_entities(markup.group(attribute, attribute.lastindex or 0)))
+                self._add_passage(
+                    decode_entities(markup.group(attribute, attribute.lastindex or 0))
+                )
 
     def handle_endtag(self, tag: str) -> None:
         self._end_text(self._offset)

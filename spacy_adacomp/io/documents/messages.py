@@ -145,7 +145,9 @@ def _scalar_text(node: Any, source: SourceText) -> SourceText:
     assert properties is not None
     text = source[properties.end() : node.end_mark.index]
     if node.style == '"':
-        return text[1:-1].sub(_YAML_ESCAPE, lambda m: _whole_characters(yaml.safe_load(f'"{m[0]}"')))
+        return text[1:-1].sub(
+            _YAML_ESCAPE, lambda m: _whole_characters(yaml.safe_load(f'"{m[0]}"'))
+        )
     if node.style == "'":
         return text[1:-1].sub(re.compile("''"), "'")
     return text[len(text.text.partition("\n")[0]) :] if node.style else text

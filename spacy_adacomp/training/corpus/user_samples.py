@@ -147,7 +147,7 @@ def from_rows(table: Table, columns: Columns) -> Iterator[RowSample]:
             raise ValueError("the label is empty")
         return sample
 
-    return _row_samples(table, to_sample)
+    return _row_samples(table.with_texts(text_column), to_sample)
 
 
 def read_target_label(cell: Any) -> str:

@@ -11,15 +11,15 @@ from spacy.training import Example
 from spacy.vocab import Vocab
 
 from ...heads.gold import EITHER, FIGURATIVE, USES_KEY, gold_labels
+from ...idioms.spelling import EQUIVALENTS
 from ...pipeline.component import AdaComp
 from ...pipeline.scorer import score_examples
 from ...reasons.cues import NEGATIONS
-from ...idioms.spelling import EQUIVALENTS
 from ...text.closed_classes import AUXILIARIES
 from ..corpus.label_sets import LabelSet
 from ..corpus.user_corpus import read_docs
 from .label_bridge import bridge_labels
-from .metrics import Figures, in_percent, percent
+from .metrics import Figures, in_percent, percent, percent_interval
 from .predictions import Prediction, annotate, predictions
 from .target_figures import aspect_figures, target_figures
 
@@ -89,9 +89,11 @@ def accuracy(nodes: Sequence[Prediction]) -> Figures:
     return {
         "count": len(nodes),
         "accuracy": percent(node.label in node.gold for node in nodes),
+        "accuracy_interval": percent_interval(node.label in node.gold for node in nodes),
         "majority": percent(commonest in node.gold for node in nodes),
         "binary_count": len(polar),
         "binary_accuracy": percent(node.side == node.gold_side for node in polar),
+        "binary_accuracy_interval": percent_interval(node.side == node.gold_side for node in polar),
     }
 
 
@@ -142,6 +144,7 @@ def _idioms(
     hits = round(figurative * (scores["idiom_recall"] or 0))
     false_alarms = round(literal * (scores["idiom_false_alarms"] or 0))
     flags = PRFScore(tp=hits, fp=false_alarms, fn=figurative - hits)
+    n_right = hits + literal - false_alarms
     guesses = []
     if usual:
         guesses = [usual.get(use.id_, True) == (use.label_ == FIGURATIVE) for use in uses]
@@ -149,6 +152,7 @@ def _idioms(
         "figurative": figurative,
         "literal": literal,
         "accuracy": in_percent(scores["idiom_acc"]),
+        "accuracy_interval": percent_interval(n < n_right for n in range(len(uses))),
         "precision": in_percent(flags.precision if hits + false_alarms else None),
         "recall": in_percent(scores["idiom_recall"]),
         "f": in_percent(flags.fscore if figurative else None),

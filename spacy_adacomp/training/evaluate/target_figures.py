@@ -15,7 +15,7 @@ from ...results.doc_scores import DocScores
 from ...results.scores import sentiment
 from ...results.targets import TARGET_LABELS
 from ...sentiment_scale import centred, polarity
-from .metrics import Figures, in_percent, percent
+from .metrics import Figures, in_percent, percent, percent_interval
 
 
 class Outcome(NamedTuple):
@@ -35,9 +35,11 @@ def target_figures(examples: Sequence[Example], prefix: str) -> Figures | None:
         for gold in TARGET_LABELS
         if gold in golds
     }
+    are_right = [each.predicted == each.gold for each in outcomes if each.predicted]
     return {
         "count": len(outcomes),
-        "accuracy": percent(each.predicted == each.gold for each in outcomes if each.predicted),
+        "accuracy": percent(are_right),
+        "accuracy_interval": percent_interval(are_right),
         "macro_f": in_percent(fmean(_f_score(counts, gold) for gold in golds)) if counts else None,
         "majority": in_percent(max(golds.values()) / len(outcomes)),
         "sentence": percent(each.of_sentence == each.gold for each in outcomes if each.of_sentence),

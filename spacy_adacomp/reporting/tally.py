@@ -16,16 +16,27 @@ class Count:
     count: int = 0
     n_scored: int = 0
     total: float = 0.0
+    squares: float = 0.0
 
     def add(self, sentiment: float | None) -> None:
         self.count += 1
         if sentiment is not None:
             self.n_scored += 1
             self.total += sentiment
+            self.squares += sentiment * sentiment
 
     @property
     def mean(self) -> float | None:
         return self.total / self.n_scored if self.n_scored else None
+
+    @property
+    def margin(self) -> float | None:
+        """Half the width of the mean's 95% interval."""
+        n = self.n_scored
+        if n < 2:
+            return None
+        variance = max(self.squares - self.total * self.total / n, 0) / (n - 1)
+        return (1.96 + 3 / (n - 1)) * (variance / n) ** 0.5  # near Student's t
 
 
 class Tally(Generic[KeyT, CountT]):
