@@ -24,6 +24,9 @@ vars:
   shares: "amazon=0.37,blitzer=0.3,yelp=0.45,apps=0.45,skytrax=0.4,hotels=0.4,cebab=0.5,imdb=0.1,tweets=0.5,goemotions=0.5,newsmtsc=0.5,uses=0.3,pie=0.3,examples=0.15,magpie=0,magpie-cropped=0,matches=0,rare-senses=0,masc=0,fragments=0,forms=0,written=0,constructions=0,headlines=0,emoji=0,people=0,ratings=0,other-scripts=0,implied=0,streusle=0,parseme=0,wiktionary=0,joined-targets=0.2,oats-targets=0,dmaste-targets=0,dong=0.3,newsmtsc-targets=0,sentfin-targets=0"
   # How many short sentences are joined in pairs, for the teacher to label too.
   made: 8000
+  # The sets from which `judge` draws sentences, and how many.
+  judged_sets: "magpie,senti4sd,cebab,amazon,blitzer,apps,skytrax,hotels,oats,imdb,tweets,goemotions,newsmtsc,emobank,sentfin,masc,sst"
+  judged: 60000
   # For `refine`: how far the trained weights are moved back to the bundled ones, from 0 to 1.
   bundled_share: 0
   # What the workflows with a transformer or a teacher measure: dev, or test for the final figures.
@@ -419,11 +422,11 @@ assets:
 
 workflows:
   # The bundled kind of model from nothing: a teacher, its labels, and a student.
-  distill: [verify, convert, vectors, train-teacher, teach, train-distilled, evaluate-distilled]
+  distill: [verify, convert, vectors, train-teacher, teach, train-judge, judge, train-distilled, evaluate-distilled]
   # The same from vars.teacher, which is trained already.
-  student: [verify, convert, vectors, teach, train-distilled, evaluate-distilled]
+  student: [verify, convert, vectors, teach, train-judge, judge, train-distilled, evaluate-distilled]
   # The quicker way on a CPU: the student starts from the bundled weights.
-  refine: [verify, convert, vectors, train-teacher, teach-refined, train-refined, evaluate-refined]
+  refine: [verify, convert, vectors, train-teacher, teach-refined, train-judge, judge-refined, train-refined, evaluate-refined]
   all: [verify, convert, vectors, train, evaluate, package]
   accurate: [verify, convert, train-accurate, evaluate-accurate]
   unseen-idioms: [verify, vectors, convert-unseen, train-unseen, evaluate-unseen]
@@ -479,7 +482,7 @@ commands:
   - name: evaluate
     help: "Measure the model on the test sets"
     script:
-      - "python -m scripts evaluate work/model ${vars.data} corpus/idioms work/corpus work/metrics/test.json"
+      - "python -m scripts evaluate work/model ${vars.data} work/corpus work/metrics/test.json"
     deps: [work/model, work/corpus, corpus/idioms, scripts/measure]
     outputs: [work/metrics/test.json]
 
@@ -541,6 +544,27 @@ commands:
     outputs: [work/lessons]
     no_skip: true
 
+  - name: train-judge
+    help: "Train the teacher of expressions over vars.transformer. A killed run resumes"
+    script:
+      - >-
+        adacomp train work/corpus work/judge/training --config configs/judge.cfg
+        --paths.transformer ${vars.transformer} --paths.arrays work/judge/arrays
+        --gpu-id ${vars.gpu} --system.seed ${vars.seed}
+        --components.adacomp.mixed_precision ${vars.mixed_precision}
+    deps: [configs/judge.cfg, work/corpus]
+    outputs: [work/judge/training/model-last]
+
+  - name: judge
+    help: "Have that model judge the matches in real sentences. A killed run resumes"
+    script:
+      - >-
+        python -m scripts judge work/judge/training/model-last work/corpus work/lessons
+        --sets ${vars.judged_sets} --sentences ${vars.judged} --gpu-id ${vars.gpu}
+    deps: [work/corpus, work/judge/training/model-last]
+    outputs: [work/lessons/judged]
+    no_skip: true
+
   - name: train-distilled
     help: "Train a small model on those labels, and round its weights. A killed run resumes"
     script:
@@ -556,7 +580,7 @@ commands:
     help: "Measure that model on vars.part"
     script:
       - >-
-        python -m scripts evaluate work/distilled/model ${vars.data} corpus/idioms work/corpus
+        python -m scripts evaluate work/distilled/model ${vars.data} work/corpus
         work/metrics/distilled-${vars.part}.json --part ${vars.part}
       - >-
         python -m scripts evaluate-real work/distilled/model ${vars.data}
@@ -564,11 +588,15 @@ commands:
       - >-
         python -m scripts evaluate-targets work/distilled/model ${vars.data}
         work/metrics/distilled-targets-${vars.part}.json --part ${vars.part}
+      - >-
+        python -m scripts evaluate-expressions work/distilled/model ${vars.data}
+        work/metrics/distilled-expressions-${vars.part}.json --part ${vars.part}
     deps: [work/distilled/model, work/corpus, corpus/idioms, corpus/behaviour, scripts/measure]
     outputs:
       - "work/metrics/distilled-${vars.part}.json"
       - "work/metrics/distilled-real-${vars.part}.json"
       - "work/metrics/distilled-targets-${vars.part}.json"
+      - "work/metrics/distilled-expressions-${vars.part}.json"
 
   - name: teach-refined
     help: "As `teach`, with the bundled model's trees and verdicts on idioms"
@@ -579,6 +607,16 @@ commands:
         --gpu-id ${vars.gpu}
     deps: [work/corpus, work/word_table.safetensors, spacy_adacomp/bundled]
     outputs: [work/refined/lessons]
+    no_skip: true
+
+  - name: judge-refined
+    help: "As `judge`, for `refine`. A killed run resumes"
+    script:
+      - >-
+        python -m scripts judge work/judge/training/model-last work/corpus work/refined/lessons
+        --sets ${vars.judged_sets} --sentences ${vars.judged} --gpu-id ${vars.gpu}
+    deps: [work/corpus, work/judge/training/model-last]
+    outputs: [work/refined/lessons/judged]
     no_skip: true
 
   - name: train-refined
@@ -599,7 +637,7 @@ commands:
     help: "Measure that model on vars.part"
     script:
       - >-
-        python -m scripts evaluate work/refined/model ${vars.data} corpus/idioms work/corpus
+        python -m scripts evaluate work/refined/model ${vars.data} work/corpus
         work/metrics/refined-${vars.part}.json --part ${vars.part}
       - >-
         python -m scripts evaluate-real work/refined/model ${vars.data}
@@ -607,11 +645,15 @@ commands:
       - >-
         python -m scripts evaluate-targets work/refined/model ${vars.data}
         work/metrics/refined-targets-${vars.part}.json --part ${vars.part}
+      - >-
+        python -m scripts evaluate-expressions work/refined/model ${vars.data}
+        work/metrics/refined-expressions-${vars.part}.json --part ${vars.part}
     deps: [work/refined/model, work/corpus, corpus/idioms, corpus/behaviour, scripts/measure]
     outputs:
       - "work/metrics/refined-${vars.part}.json"
       - "work/metrics/refined-real-${vars.part}.json"
       - "work/metrics/refined-targets-${vars.part}.json"
+      - "work/metrics/refined-expressions-${vars.part}.json"
 
   - name: finetune
     help: "Adapt the bundled model to vars.file, and score it before and after on a held-out tenth"
@@ -640,7 +682,7 @@ commands:
   - name: convert-unseen
     help: "Write corpora without the dev and test idioms of MAGPIE's type-based split"
     script:
-      - "python -m scripts convert ${vars.data} corpus/idioms work/unseen/corpus --magpie-split typebased"
+      - "python -m scripts convert ${vars.data} corpus/idioms work/unseen/corpus --magpie-split typebased --real-text"
     deps: [work/verified.json, corpus/idioms, scripts/datasets, spacy_adacomp/text, spacy_adacomp/idioms]
     outputs: [work/unseen/corpus]
 
@@ -717,10 +759,11 @@ commands:
   - name: smoke-train
     help: "Convert the small corpus in corpus/smoke, and train on it for a few steps"
     script:
-      - "python -m scripts convert corpus/smoke corpus/smoke/own work/smoke/corpus"
+      - "python -m scripts convert corpus/smoke corpus/smoke/own work/smoke/corpus --lexicon corpus/smoke/lexicon"
       - >-
         python -m spacy train configs/supervised.cfg --output work/smoke/training --gpu-id ${vars.gpu}
         --paths.corpus work/smoke/corpus --paths.word_table null
+        --corpora.train.repeats.wiktionary 0 --corpora.train.repeats.streusle 0 --corpora.train.repeats.parseme 0
         --training.max_steps 60 --training.eval_frequency 30 --training.batcher.size 200
         --training.optimizer.learn_rate.warmup_steps 5
       - "python -m scripts export work/smoke/training/model-last work/smoke/model"
@@ -731,7 +774,7 @@ commands:
   - name: smoke-evaluate
     help: "Run the evaluation on the smoke model"
     script:
-      - "python -m scripts evaluate work/smoke/model corpus/smoke corpus/smoke/own work/smoke/corpus work/smoke/test.json"
+      - "python -m scripts evaluate work/smoke/model corpus/smoke work/smoke/corpus work/smoke/test.json"
     deps: [work/smoke/model]
     outputs: [work/smoke/test.json]
 

@@ -30,7 +30,16 @@ from .distil.judging import Judge, choose_sentences
 from .distil.shards import count_taught_words, read_samples, write_taught
 from .distil.teaching import Teacher
 from .distil.texts import gather, read_shares
-from .measure import adaptation, behaviour, evaluation, probes, raw_text, targets
+from .measure import (
+    adaptation,
+    behaviour,
+    documents,
+    evaluation,
+    expressions,
+    probes,
+    raw_text,
+    targets,
+)
 from .measure.evaluation import usual_senses
 
 SUITE = Path(__file__).parent.parent / "corpus" / "behaviour"
@@ -173,19 +182,11 @@ def bundle(pipeline: Path) -> None:
 
 
 @app.command()
-def evaluate(
-    pipeline: Path, data: Path, own: Path, corpus: Path, output: Path, part: str = "test"
-) -> None:
-    """Measure a pipeline on dev or test, and write the sampled finds beside the figures."""
+def evaluate(pipeline: Path, data: Path, corpus: Path, output: Path, part: str = "test") -> None:
+    """Measure a pipeline on the treebanks, the sets of idioms and the ratings of phrases."""
     nlp = spacy.load(pipeline)
-    names = "magpie", "uses", "pie", "matches"
-    senses = {name: usual_senses(corpus, name) for name in names}
-    figures = evaluation.evaluate(nlp, corpus, part, majority_ratings(data), senses["magpie"])
-
-    attested = {idiom for usual in senses.values() for idiom in usual}
-    texts = [example.text for example in read_examples(nlp, corpus / part / "editorials.spacy")]
-    finds = probes.sample_finds(nlp, texts, attested)
-    figures["editorial_finds"] = probes.score_finds(finds, own / "editorial-finds.tsv")
+    usual = usual_senses(corpus, "magpie")
+    figures = evaluation.evaluate(nlp, corpus, part, majority_ratings(data), usual)
     if part == "test":
         figures["liu_table_2"] = probes.score_table_2(nlp)
         figures["compounds"] = probes.score_compounds(
@@ -193,6 +194,45 @@ def evaluate(
         )
         figures["noncompsst"] = probes.score_noncompsst(nlp, data / "noncompsst/maxabs_ranking.tsv")
 
+    _report(figures, output)
+
+
+@app.command()
+def evaluate_expressions(
+    pipeline: Annotated[str, typer.Argument(help="A folder, a package, or 'bundled'.")],
+    data: Path,
+    output: Path,
+    part: Literal["dev", "test"] = "test",
+    cases: Annotated[
+        Path | None, typer.Option(help="Also score this JSONL of `text` and `idiom`.")
+    ] = None,
+    errors: Annotated[Path | None, typer.Option(help="Write the errors here, as JSONL.")] = None,
+) -> None:
+    """Measure a pipeline's expressions on STREUSLE, PARSEME and NCTTI."""
+    nlp, _ = load_pipeline(None if pipeline == "bundled" else pipeline)
+    figures, wrong = expressions.evaluate(nlp, data, part)
+    if cases is not None:
+        figures["cases"] = expressions.score_cases(nlp, cases)
+    _report(figures, output)
+    _write_errors(wrong, errors)
+
+
+@app.command()
+def evaluate_documents(
+    pipeline: Annotated[str, typer.Argument(help="A folder, a package, or 'bundled'.")],
+    data: Path,
+    own: Path,
+    output: Path,
+    part: Literal["dev", "test"] = "test",
+) -> None:
+    """Measure a pipeline's finds in documents, and write those it sampled beside the figures."""
+    nlp, _ = load_pipeline(None if pipeline == "bundled" else pipeline)
+    sets = documents.read_sentences(data, part)
+    finds = documents.sample_finds(nlp, sets)
+    figures = documents.score_finds(finds, own / "document-finds.tsv")
+    if part == "test":
+        marked = own / "document-expressions.tsv"
+        figures["recall"] = documents.score_recall(nlp, documents.recall_sample(sets), marked)
     _report(figures, output)
     srsly.write_jsonl(output.with_suffix(".finds.jsonl"), [find._asdict() for find in finds])
 

@@ -69,7 +69,8 @@ def read_cupt(path: Path) -> Iterator[MarkedSentence]:
     """The last column numbers the expressions, and gives each one's category at its first word."""
     for block in path.read_text(encoding="utf-8").strip().split("\n\n"):
         rows = [line.split("\t") for line in block.splitlines() if line.split("\t")[0].isdigit()]
-        members, categories = defaultdict(list), {}
+        members = defaultdict(list)
+        categories: dict[str, str] = {}
         for number, row in enumerate(rows):
             for name, category in re.findall(r"(\d+)(?::([\w.]+))?", row[-1]):
                 members[name].append(number)

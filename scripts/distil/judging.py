@@ -77,7 +77,9 @@ def choose_sentences(
     sentences = list(dict.fromkeys(_sentences(texts)))
     draw.shuffle(sentences)
     seen: Counter[str] = Counter()
-    with_idioms, with_others, rest = [], [], []
+    with_idioms: list[str] = []
+    with_others: list[str] = []
+    rest: list[str] = []
     for sentence in sentences:
         matches = inventory.find([token.text for token in nlp.make_doc(sentence)])
         wanted = [

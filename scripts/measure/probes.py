@@ -1,17 +1,13 @@
-"""Measures of the switch that need no gold Docs: ratings, and finds in running text."""
+"""Measures of the switch that need no gold Docs: a table of Liu et al., and ratings."""
 
-import random
 from pathlib import Path
-from typing import Any, NamedTuple
 
 from spacy.language import Language
 
 from spacy_adacomp.training.corpus.samples import detokenize
-from spacy_adacomp.training.evaluate.metrics import Figures, percent
+from spacy_adacomp.training.evaluate.metrics import Figures
 
-from ..datasets.idiom_sets import sentence_key
 from ..datasets.sentence_sets import read_table
-from .evaluation import component
 from .statistics import spearman
 
 #: Liu et al. (2017), Table 2: a literal and a figurative use of two phrases.
@@ -21,7 +17,6 @@ _TABLE_2 = [
     "I looked [in the bag], it was full of fish.",
     "Once we'd scored the third goal, the match was pretty much [in the bag].",
 ]
-_SAMPLE_SIZE = 200
 
 
 def score_table_2(nlp: Language) -> Figures:
@@ -56,49 +51,3 @@ def score_noncompsst(nlp: Language, path: Path) -> Figures:
         "switch": spearman([1 - doc._.compositionality for doc in docs], ratings),
         "departure_from_children": spearman(departures, ratings),
     }
-
-
-class Find(NamedTuple):
-    key: str  # of the sentence
-    idiom: str
-    kind: str  # "with_examples", "without_examples" or "unlisted"
-    sentence: str  # with the find in brackets
-
-
-def sample_finds(nlp: Language, texts: list[str], attested: set[str]) -> list[Find]:
-    """A seeded sample of the listed finds, and another of the unlisted ones.
-
-    Each find's place in the draw depends on it alone, so that most of a sample's
-    verdicts still hold for the next model.
-    """
-    pipe = component(nlp)
-    with pipe.state.overriding(unlisted_idioms=True):
-        docs = list(nlp.pipe(texts))
-    inventory = pipe.state.idioms.inventory
-    seen = {idiom.id for form in attested if (idiom := inventory.get(form))}
-    listed: list[Find] = []
-    unlisted: list[Find] = []
-    for doc in docs:
-        for span in doc._.idioms:
-            text = f"{doc.text[: span.start_char]}[{span.text}]{doc.text[span.end_char :]}"
-            kind = "with_examples" if span.id_ in seen else "without_examples"
-            kind = kind if inventory.get(span.id_) else "unlisted"
-            find = Find(sentence_key(doc.text), span.id_, kind, text)
-            (unlisted if kind == "unlisted" else listed).append(find)
-
-    def draw(finds: list[Find]) -> list[Find]:
-        return sorted(finds, key=lambda f: random.Random(f.key + f.idiom).random())[:_SAMPLE_SIZE]
-
-    return draw(listed) + draw(unlisted)
-
-
-def score_finds(finds: list[Find], verdicts_path: Path) -> Figures:
-    """Precision by the verdicts on file. A find that has none is counted as unread."""
-    verdicts = {(r["key"], r["idiom"]): r["verdict"] == "idiom" for r in read_table(verdicts_path)}
-    groups = {kind: [kind] for kind in ("with_examples", "without_examples", "unlisted")}
-    figures: dict[str, Any] = {}
-    for name, kinds in ({"listed": ["with_examples", "without_examples"]} | groups).items():
-        found = [verdicts.get(find[:2]) for find in finds if find.kind in kinds]
-        read = [verdict for verdict in found if verdict is not None]
-        figures[name] = {"precision": percent(read), "read": len(read), "unread": found.count(None)}
-    return figures

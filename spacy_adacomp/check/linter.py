@@ -1,10 +1,8 @@
 """Finding expressions in documents, and their places."""
 
 import re
-from collections.abc import Iterator, Sequence
-from typing import NamedTuple
-
-from spacy.util import minibatch_by_words
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from typing import NamedTuple, TypeVar
 
 from ..idioms.kinds import kind_in_words
 from ..io.documents.prose import MASK
@@ -16,6 +14,8 @@ from ..results.expressions import Found, accepted
 from ..text.doc_words import DocWords
 from .comments import Switches
 from .settings import CheckSettings
+
+T = TypeVar("T")
 
 #: A passage that is longer than a Doc should be is cut after a sentence, or else a word.
 _PIECE = re.compile(r".{1,50000}\Z|.{1,50000}[.!?] |.{1,50000} |.{50000}", re.DOTALL)
@@ -73,7 +73,7 @@ class Linter:
             for passage in document.passages
             for piece in _PIECE.finditer(passage.prose.text)
         )
-        for batch in minibatch_by_words(pieces, _BATCH_CHARACTERS, get_length=_Piece.size):
+        for batch in batches(pieces, _BATCH_CHARACTERS, lambda piece: len(piece.prose)):
             for piece, found, words in self._find(batch):
                 if not switches[piece.document].is_off(*words.extent):
                     path, document = documents[piece.document]
@@ -111,8 +111,18 @@ class _Piece(NamedTuple):
     passage: Passage
     prose: SourceText
 
-    def size(self) -> int:
-        return len(self.prose)
+
+def batches(items: Iterable[T], size: int, size_of: Callable[[T], int]) -> Iterator[list[T]]:
+    """Each ends with the item that takes it to `size`."""
+    batch, total = [], 0
+    for item in items:
+        batch.append(item)
+        total += size_of(item)
+        if total >= size:
+            yield batch
+            batch, total = [], 0
+    if batch:
+        yield batch
 
 
 def _words_of(found: Found, prose: SourceText) -> SourceText | None:

@@ -8,10 +8,9 @@ from pathlib import Path
 from typing import Annotated
 
 import typer
-from spacy.util import minibatch_by_words
 from typer import Argument, Option
 
-from ..check.linter import Linter
+from ..check.linter import Linter, batches
 from ..check.paths import Patterns, find_files
 from ..check.printers import CheckFormat, Printer
 from ..check.settings import CheckSettings, find_settings_file, read_settings, read_threshold
@@ -120,10 +119,7 @@ class _Run:
         self.n_files = self.n_finds = self.n_errors = 0
 
     def check(self, linter: Linter, paths: Iterable[Path]) -> None:
-        batches = minibatch_by_words(
-            self._read(paths), _BATCH_CHARACTERS, get_length=lambda each: len(each[1].text) + 1
-        )
-        for batch in batches:
+        for batch in batches(self._read(paths), _BATCH_CHARACTERS, lambda each: len(each[1].text)):
             with redirect_stdout(sys.stderr):
                 results = linter.check(batch)
             for (_, document), findings in zip(batch, results, strict=True):

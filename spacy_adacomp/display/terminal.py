@@ -21,7 +21,7 @@ _SHORTEST_PHRASE = 24
 
 
 def print_trees(passage: Passage, console: Console) -> None:
-    """A line for each node, expression and aspect. Only on a terminal are long phrases shortened."""
+    """A line for each node, expression and aspect. On a terminal, long phrases are shortened."""
     for sentence in passage.sentences:
         for line in _lines(sentence, console):
             console.print(line, soft_wrap=True)

@@ -82,7 +82,7 @@ class ExpressionHead(Head):
     def read_gold(self, spans: Sequence[GoldSpan], text: TrainingText) -> SpanTable:
         """The spans of one expression share an id. Only a marked stretch has no others."""
         rows = np.zeros((text.n_words, 2))
-        expressions = defaultdict(list)
+        expressions: dict[tuple[object, str, float], list[int]] = defaultdict(list)
         for number, (start, end, label, name, value) in enumerate(spans):
             weight = 1.0 if value is None else value
             if label in (MARKED, VERBS_MARKED):

@@ -126,7 +126,8 @@ def _start_sheet(sheet: Any, columns: list[str], n_parts: list[int], n_rows: int
 
 
 def _cells(sheet: Any, row: list[Any], n_parts: list[int]) -> list[Any]:
-    cells, continued = [], []
+    cells: list[Any] = []
+    continued: list[Any] = []
     for cell, count in zip(row, n_parts, strict=True):
         kind, value = cell if isinstance(cell, list) else ("", cell)
         if kind == "timedelta":

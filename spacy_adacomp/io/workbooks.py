@@ -167,8 +167,8 @@ def _row(number: int, values: list[Any], keys: list[str], margin: int) -> Row:
     inside = values[margin:] + [None] * (len(keys) + margin - len(values))
     cells = dict(zip(keys, inside, strict=False))
     for key in keys:
-        if key.endswith(")") and (first := _continued_key(key, keys)):
-            if (rest := cells.pop(key)) is not None:
-                cells[first] = f"{cells.get(first)}{rest}"
+        first = key.endswith(")") and _continued_key(key, keys)
+        if first and (rest := cells.pop(key)) is not None:
+            cells[first] = f"{cells.get(first)}{rest}"
     is_outside = len(inside) > len(keys) or any(cell is not None for cell in values[:margin])
     return Row(number, cells, "it has a cell outside the table's columns" if is_outside else None)

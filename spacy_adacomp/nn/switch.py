@@ -102,11 +102,12 @@ class Switch(nn.Module):
         meaning, share = (take(column, candidates[rows]) for column in recall[:2])
         wholes = {"h": meaning.tanh(), "c": meaning}
         mixed = {}
-        for name in wholes.keys() & leaves._fields:
+        state: Any = leaves  # a named tuple
+        for name in wholes.keys() & state._fields:
             column = getattr(leaves, name)
             mix = share * wholes[name] + (1 - share) * take(column, rows)
             mixed[name] = column.index_copy(0, send(rows, column.device), mix.to(column.dtype))
-        return leaves._replace(**mixed)
+        return state._replace(**mixed)
 
     def sweep(
         self,

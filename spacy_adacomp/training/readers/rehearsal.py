@@ -12,6 +12,7 @@ from ...heads.gold import (
     ASPECT,
     ASPECTS_KEY,
     BRACKETS_KEY,
+    EXPRESSIONS_KEY,
     FIGURATIVE,
     LITERAL,
     MARKED,
@@ -19,8 +20,10 @@ from ...heads.gold import (
     SENTIMENT_KEY,
     TARGETS_KEY,
     USES_KEY,
+    gold_labels,
     has_gold,
 )
+from ...idioms.kinds import IDIOM
 from ...io.tokenising import make_doc
 from ...pipeline.aligner import settle
 from ...pipeline.component import AdaComp
@@ -28,37 +31,67 @@ from ...pipeline.settings import Settings
 from ...results import phrases
 from ...results.aspects import aspects
 from ...results.doc_scores import DocScores
-from ...results.expressions import all_found
+from ...results.expressions import all_found, expression_words, expressions
 from ...results.targets import TARGET_LABELS, opinion_extent, target_probs
 from .mixed_corpus import read_examples
+from .rehearsed_labels import RehearsedPhrases, balance_labels
 
 
 class RehearsalCorpus:
-    """Adds the model's own brackets, idiom verdicts, aspects and targets, where the gold has none.
+    """Adds the model's own answers wherever the gold has none, and evens out skewed labels.
 
-    The heads that give these read the encoder that fine-tuning changes. With them as gold,
-    they change with it. The model is asked once, on the first call, before it trains.
+    Brackets, phrase scores, expressions, aspects and targets all read the encoder that
+    fine-tuning changes. With them as gold, they change with it.
+    The model is asked once, on the first call, before it trains.
 
     Args:
         path: A `.spacy` file.
         component: The name of the `adacomp` pipe to ask.
+        phrase_weight: Of each of the model's phrase scores, where a user's has 1.
+        balance: A text's label weighs its rarity to this power. 1 makes all labels weigh alike.
     """
 
-    def __init__(self, path: Path, component: str = "adacomp") -> None:
+    def __init__(
+        self,
+        path: Path,
+        component: str = "adacomp",
+        phrase_weight: float = 0.1,
+        balance: float = 0.75,
+    ) -> None:
+        if phrase_weight < 0 or not 0 <= balance <= 1:
+            raise ValueError(
+                "`phrase_weight` must be 0 or more, and `balance` from 0 to 1, but got "
+                f"{phrase_weight} and {balance}."
+            )
         self.path = Path(path)
-        self.component = component
+        self.component, self.phrase_weight, self.balance = component, phrase_weight, balance
         self._examples: list[Example] = []
+        self._phrases: list[tuple[Doc, RehearsedPhrases]] = []
+        #: The model's labels and values when the examples were last given.
+        self._scale: object = None
 
     def __call__(self, nlp: Language) -> Iterator[Example]:
-        self._examples = self._examples or self._read(nlp)
-        return iter(random.sample(self._examples, len(self._examples)))
-
-    def _read(self, nlp: Language) -> list[Example]:
         pipe = nlp.get_pipe(self.component)
         if not isinstance(pipe, AdaComp):
             raise ValueError(
                 f"RehearsalCorpus needs an adacomp pipe, and {self.component!r} is none."
             )
+        is_first = not self._examples
+        self._examples = self._examples or self._read(nlp, pipe)
+        scale = list(pipe.ready().labels), pipe.state.values
+        # At first, the model may be about to take the corpus's labels in place of its own.
+        if scale != self._scale and scale[1] and (not is_first or self._has_labels(scale[0])):
+            for reference, rehearsed in self._phrases:
+                rehearsed.add_to(reference, scale[0], scale[1])
+        self._scale = scale
+        return iter(random.sample(self._examples, len(self._examples)))
+
+    def _has_labels(self, labels: list[str]) -> bool:
+        """Whether the gold has these labels and no others, or else none."""
+        golds = (gold for example in self._examples for gold in gold_labels(example.reference))
+        return {label for gold in golds for label in gold.labels} in (set(labels), set())
+
+    def _read(self, nlp: Language, pipe: AdaComp) -> list[Example]:
         examples = read_examples(nlp, self.path)
         if not any(has_gold(example.reference) for example in examples):
             raise ValueError(
@@ -66,11 +99,18 @@ class RehearsalCorpus:
                 f"{SENTIMENT_KEY!r}, {BRACKETS_KEY!r}, {USES_KEY!r} or {TARGETS_KEY!r}."
             )
         docs = pipe.pipe(make_doc(nlp, example.text) for example in examples)
+        balance_labels([example.reference for example in examples], self.balance)
         for example, doc in zip(examples, docs, strict=True):
+            prefix, weight = pipe.settings.prefix, self.phrase_weight
+            if weight and (
+                rehearsed := RehearsedPhrases.of(example.reference, doc, prefix, weight)
+            ):
+                self._phrases.append((example.reference, rehearsed))
             _add_brackets(example.reference, doc, pipe.settings)
             _add_verdicts(example.reference, doc, pipe.settings)
-            _add_targets(example.reference, doc, pipe.settings.prefix)
-            _add_aspects(example.reference, doc, pipe.settings.prefix)
+            _add_targets(example.reference, doc, prefix)
+            _add_aspects(example.reference, doc, prefix)
+            _add_expressions(example.reference, doc, prefix)
             settle(example.reference)
         return examples
 
@@ -88,9 +128,9 @@ def _add_brackets(reference: Doc, doc: Doc, settings: Settings) -> None:
 
 
 def _add_verdicts(reference: Doc, doc: Doc, settings: Settings) -> None:
-    """An expression is figurative, and an idiom under the threshold is literal."""
+    """An idiom that was found is figurative, and one under the threshold is literal."""
     gold = list(reference.spans.get(USES_KEY, ()))
-    found = list(all_found(doc, settings.prefix))
+    found = [each for each in all_found(doc, settings.prefix) if each.find.kind == IDIOM]
     accepted = [span for span, find, _ in found if find.accepted]
     verdicts = [(span, FIGURATIVE) for span in accepted]
     for span, _, alpha in found:
@@ -130,6 +170,17 @@ def _add_aspects(reference: Doc, doc: Doc, prefix: str) -> None:
     if found is not None and len(reference) and not reference.spans.get(ASPECTS_KEY):
         spans = [_mark(reference, (span.start_char, span.end_char), ASPECT) for span in found]
         reference.spans[ASPECTS_KEY] = [*spans, Span(reference, 0, len(reference), MARKED)]
+
+
+def _add_expressions(reference: Doc, doc: Doc, prefix: str) -> None:
+    if not len(reference) or reference.spans.get(EXPRESSIONS_KEY):
+        return
+    spans = [Span(reference, 0, len(reference), MARKED)]
+    for number, found in enumerate(expressions(doc, prefix) or ()):
+        for word in expression_words(found, prefix) or ():
+            extent = word.idx, word.idx + len(word)
+            spans.append(_mark(reference, extent, found.label_, str(number)))
+    reference.spans[EXPRESSIONS_KEY] = spans
 
 
 def _mark(reference: Doc, extent: tuple[int, int], label: str, name: str = "") -> Span:
