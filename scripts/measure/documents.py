@@ -33,7 +33,7 @@ class Find(NamedTuple):
 
 
 def read_sentences(data: Path, part: str) -> dict[str, list[str]]:
-    """Of each folder `text-*`, whose sentences are dev or test by their keys; and the editorials."""
+    """Of the editorials, and of each folder `text-*`, where a key decides the part."""
     sets = {"editorials": [sample.text for sample in read_editorials(data / "vader")[part]]}
     for folder in sorted(data.glob("text-*")):
         sentences = dict.fromkeys(_sentences(folder))
