@@ -23,7 +23,7 @@ def parameters(function):
 def test_exported_names():
     assert set(spacy_adacomp.__all__) == {
         *("Parser", "doc_from_brackets", "to_brackets"),
-        *("Annotator", "render", "similar_compositions", "to_dict"),
+        *("Annotator", "render", "similar_compositions", "tidy_table", "to_dict"),
     }
     assert sorted(nn.__all__) == ["Cell", "check_cell"]
 
@@ -32,6 +32,7 @@ def test_exported_names():
     ("function", "expected"),
     [
         (spacy_adacomp.to_dict, "(doc, *, prefix='')"),
+        (spacy_adacomp.tidy_table, "(scored, table='aspects')"),
         (spacy_adacomp.to_brackets, "(doc, *, prefix='')"),
         (spacy_adacomp.doc_from_brackets, "(vocab, text, *, spans_key='brackets')"),
         (spacy_adacomp.render, "(docs, style='tree', *, page=False, jupyter=None, prefix='')"),
@@ -69,7 +70,8 @@ def test_extensions():
         **dict.fromkeys(["phrase_children", "phrase_parent", "phrase_label", "phrase_vector"], "S"),
         **dict.fromkeys(["idioms", "idiom_candidates", "key_phrases", "sentiment_shifts"], "D"),
         "opinion": "S",
-        **dict.fromkeys(["sentences", "aspects"], "D"),
+        **dict.fromkeys(["sentences", "aspects", "expressions"], "D"),
+        **dict.fromkeys(["expression_words", "meaning"], "S"),
         **dict.fromkeys(["target_sentiment", "target_label"], "ST"),
     }
 

@@ -21,6 +21,7 @@ _VAGUE = FUNCTION_WORDS | word_set(
     "thing stuff everything anything something nothing all one other lot overall way time "
     "experience visit problem issue use work part bit"
 )
+_JOINING = word_set("of and or with for the a")
 _NOT_PLURAL = word_set("news series species lens gas glasses windows ios means goods")
 
 Words = tuple[str, ...]
@@ -51,6 +52,11 @@ class Topics:
         return self._by_synonym.get(key, key)
 
 
+def is_facet(aspect: str) -> bool:
+    words = _words(aspect)
+    return len(words) == 1 and words[0] in _FACETS
+
+
 def topic_key(aspect: str) -> str:
     return _joined(_words(topic_name(aspect)))
 
@@ -73,6 +79,8 @@ def _words(text: str) -> Words:
     words = [word.removesuffix("'s") for word in _WORD.findall(text)]
     while len(words) > 1 and words[0] in DETERMINERS:
         del words[0]
+    while len(words) > 1 and words[-1] in _JOINING:
+        del words[-1]
     return tuple(
         _singular(word if word == "round" else EQUIVALENTS.get(word, word)) for word in words
     )

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from enum import StrEnum
 from typing import Any
 
+from ..analysis.mentions import named_mentions
 from ..analysis.topics import topic_name
 from .annotations import MORE, OWN_KEYS
 from .rows import column_key
@@ -54,18 +55,10 @@ def _listed(scored: Mapping[str, Any], key: str) -> list[dict[str, Any]]:
 
 
 def _aspects(scored: Mapping[str, Any]) -> Iterator[dict[str, Any]]:
-    """A mention of a user's term takes the place of an aspect that it overlaps."""
-    terms = _listed(scored, "opinions")
-    others = [
-        aspect
-        for aspect in _listed(scored, "aspects")
-        if not any(
-            aspect["start"] < term["end"] and term["start"] < aspect["end"] for term in terms
-        )
-    ]
-    for each in sorted(terms + others, key=lambda each: each["start"]):
-        yield each | {
-            "topic": each.get("term") or topic_name(each["text"]) or None,
+    aspects, terms = _listed(scored, "aspects"), _listed(scored, "opinions")
+    for name, each in named_mentions(scored["text"], aspects, terms):
+        yield dict(each) | {
+            "topic": each.get("term") or topic_name(name) or None,
             "aspect": each["text"],
             "opinion": each["opinion"] and each["opinion"]["text"],
         }

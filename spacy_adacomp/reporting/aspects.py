@@ -5,9 +5,12 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
+from ..analysis.mentions import named_mentions
 from ..analysis.topics import Topics
 from ..display.wording import phrase_key
+from ..reasons.cues import NEGATIONS
 from ..results.aspects import TARGET_SIGNS
+from ..text.closed_classes import FUNCTION_WORDS
 from .quotes import BestQuotes, Quote
 from .tally import Count, Tally
 
@@ -19,19 +22,15 @@ _LENGTH_COST = 0.25
 
 class Mention(NamedTuple):
     key: str
+    name: str
     sign: int
     fields: Mapping[str, Any]
 
 
 def find_mentions(annotation: Mapping[str, Any], topics: Topics) -> list[Mention]:
-    """The aspects, and the terms that `annotate` was asked for, which win where they overlap."""
-    terms = annotation["opinions"]
-    named = [(each["term"], each) for each in terms]
-    for aspect in annotation["aspects"]:
-        if not any(_overlap(aspect, term) for term in terms):
-            named.append((aspect["text"], aspect))
+    named = named_mentions(annotation["text"], annotation["aspects"], annotation["opinions"])
     return [
-        Mention(key, mention_sign(fields), fields)
+        Mention(key, name, mention_sign(fields), fields)
         for name, fields in named
         if (key := topics.key(name, is_term="term" in fields))
     ]
@@ -43,13 +42,6 @@ def mention_sign(mention: Mapping[str, Any]) -> int:
         return TARGET_SIGNS[mention["label"]]
     sentiment = (mention["opinion"] or {}).get("sentiment") or 0
     return (sentiment > 0) - (sentiment < 0)
-
-
-def _overlap(first: Mapping[str, Any], second: Mapping[str, Any]) -> bool:
-    bounds = [each.get(key) for each in (first, second) for key in ("start", "end")]
-    if not all(isinstance(at, int) for at in bounds):
-        return False
-    return first["start"] < second["end"] and second["start"] < first["end"]
 
 
 @dataclass(slots=True)
@@ -100,7 +92,8 @@ class TopicTally:
             entry.quotes[sign] = BestQuotes(self._n_quotes)
         opinions = [each["opinion"] for each in mentions if each["opinion"]]
         for words, opinion in {phrase_key(each["text"]): each for each in opinions}.items():
-            entry.opinions[sign].add(words, opinion["sentiment"])
+            if words not in NEGATIONS and words not in FUNCTION_WORDS:  # alone, these say nothing
+                entry.opinions[sign].add(words, opinion["sentiment"])
         strength = max(abs(each["sentiment"] or 0) for each in mentions)
         merit = strength + bool(opinions) - _LENGTH_COST * len(text) / 1000
         if entry.quotes[sign].wants(merit):
@@ -119,5 +112,5 @@ class TopicTally:
 
 
 def _spelling(mention: Mention) -> str:
-    words = mention.fields.get("text")
-    return phrase_key(words if isinstance(words, str) else mention.fields["term"])
+    words = mention.fields.get("text") if "term" in mention.fields else None
+    return phrase_key(words if isinstance(words, str) else mention.name)

@@ -16,7 +16,7 @@ from ..io.annotations import as_string
 #: A date with no year gets this one, which has a 29 February.
 _NO_YEAR = 4
 _YEARS = range(1800, 2200)
-_MOST_PERIODS, _LONGEST_DATE = 30, 100
+_MOST_PERIODS, _LONGEST_DATE = 40, 100
 _DAY_AND_MONTH = re.compile(r"(?<![\d:/.-])(\d\d?)([/.-]| (?=\d\d?,? \d{4}))(\d\d?)(?![\d:])")
 _MONTH_NAME = re.compile(
     r"(?<![a-z])(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]{0,6}(?![a-z])", re.IGNORECASE

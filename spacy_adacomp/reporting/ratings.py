@@ -55,7 +55,7 @@ class RatingSurvey:
             )
         n_stars = sum(count for rating, count in self._counts.items() if 1 <= rating <= 5)
         low, high = min(self._counts), max(self._counts)
-        if n_stars >= 0.98 * total and high > 3:  # the rest are slips, or 0 for "not rated"
+        if n_stars >= 0.9 * total and high > 3:  # the rest are slips, or 0 for "not rated"
             return 1, 5
         return (min(low, 1), 10) if low >= 0 and 5 < high <= 10 else (low, high)
 

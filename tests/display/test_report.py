@@ -9,11 +9,11 @@ from collections import Counter
 import pytest
 from browser import browser  # noqa: F401
 from markup import Page
-from spacy_adacomp.display.tally import Count, Tally
 
 from spacy_adacomp.cli.app import main
-from spacy_adacomp.display import report as report_module
 from spacy_adacomp.io.annotations import to_cell
+from spacy_adacomp.reporting import report as report_module
+from spacy_adacomp.reporting.tally import Count, Tally
 
 # ruff: noqa: F811
 
@@ -100,17 +100,21 @@ def test_the_figures(report):
     assert lines(page, "ada-positive") == ["great soup|2|+0.80", "lovely staff|1|+1.00"]
     assert lines(page, "ada-negative") == ["cold <img src=x>|1|−0.60", "the last straw|1|−0.40"]
     assert lines(page, "ada-terms") == ["soup|4|+0.40|25%25%50%|cold|great ×2"]
-    assert lines(page, "ada-idioms") == [f"last straw|2|−0.60|{ROWS[0]['text']}{ROWS[2]['text']}"]
+    assert lines(page, "ada-idioms") == [f"last straw|2|−0.60||{ROWS[0]['text']}{ROWS[2]['text']}"]
     assert page["ada-idiom"] == ["the last straw"] * 2 and "img" not in page.tags
     assert len(lines(Page(report(as_jsonl(ROWS), "--top", 1)), "ada-positive")) == 1
 
 
 def test_splitting_by_a_column(report):
     page = Page(report(as_jsonl(ROWS), "--by", "Stars"))
-    assert lines(page, "ada-groups") == ["2|1|−0.90|100%", "10|2|+0.65|100%", "(empty)|1|0.00|100%"]
+    assert lines(page, "ada-groups") == [
+        "2|1|−0.90|100%|soup",
+        "10|2|+0.65|100%|",
+        "(empty)|1|0.00|100%|",
+    ]
     assert lines(page, "ada-negative", 1) == ["cold <img src=x>|1|−0.60"]
     assert lines(page, "ada-negative", 2) == ["the last straw|1|−0.40"]
-    assert Page(report(as_jsonl(ROWS), "--by", "label"))["summary"] == ["label: <mine>"]
+    assert Page(report(as_jsonl(ROWS), "--by", "label"))["ada-group-name"] == ["label: <mine>"]
     shops = [row("Hm.", 0, name) for name in ("Café", "CAFE\u0301 ", "3")]
     assert Page(report(as_jsonl(shops), "--by", "stars"))["a"] == ["3", "Café"]
 
@@ -118,8 +122,8 @@ def test_splitting_by_a_column(report):
 def test_splitting_by_two_columns(report, tmp_path):
     rows = [row("Hm.", 0, stars, shop=shop) for stars, shop in [(1, "A"), (1, "B"), (2, "")] * 2]
     page = Page(report(as_jsonl(rows), "--by", "stars", "--by", "shop"))
-    assert page["a"] == ["1 / A", "1 / B", "2 / (empty)"]
-    assert page["summary"][0] == "stars / shop: 1 / A"
+    assert page["a"] == ["1", "2", "A", "B", "(empty)"]
+    assert page["ada-group-name"][1:3] == ["stars: 2", "shop: A"]
 
 
 @pytest.mark.parametrize(
@@ -215,7 +219,9 @@ def test_a_csv_becomes_a_report_in_two_commands(report, tmp_path, nlp):
         main(["annotate", paths[0], "--output", paths[1], "--terms", paths[2]])
     page = Page(report((tmp_path / "out.csv").read_bytes(), "--by", "label"))
     assert "wonderful" in page["ada-positive"][0] and "awful" in page["ada-negative"][0]
-    assert lines(page, "ada-terms")[0].startswith("soup|2|") and page["summary"] == ["label: x"]
+    assert lines(page, "ada-terms")[0].startswith("soup|2|") and page["ada-group-name"] == [
+        "label: x"
+    ]
     assert all(i.id_ in page["ada-idioms"][0] for doc in nlp.pipe(texts) for i in doc._.idioms)
 
 
@@ -223,7 +229,7 @@ def test_a_csv_becomes_a_report_in_two_commands(report, tmp_path, nlp):
 def test_the_page_in_a_browser(report, browser, width, scheme):
     rows = [*ROWS, row("Hm.", 1, "w" * 200, key_phrases=[phrase("w" * 200, 1)])]
     browser.open(report(as_jsonl(rows), "--by", "stars"), width=width, scheme=scheme)
-    assert not browser.overflows() and not browser.texts("h3")
+    assert not browser.overflows() and not browser.texts(".ada-group h3")
     negative, _, positive = browser.boxes("#overall .ada-labels .ada-bar")
     assert positive["width"] == pytest.approx(3 * negative["width"], rel=0.02)
     browser.find(".ada-groups a")[0].send_keys("\n")

@@ -7,7 +7,7 @@ import spacy
 from conftest import make_nlp
 
 from spacy_adacomp.nn.batch import Batch, Candidate, SentenceInput
-from spacy_adacomp.nn.network import resolve
+from spacy_adacomp.nn.overlaps import resolve
 
 OCEAN = "This plan is trying to boil the ocean."
 
@@ -59,7 +59,7 @@ def test_the_meaning_reaches_the_sentence(nlp, text, sign):
 
 
 def test_the_inventory(nlp):
-    assert len(nlp.get_pipe("adacomp").state.idioms.inventory) >= 4000
+    assert len(nlp.get_pipe("adacomp").state.idioms.inventory) >= 12_000
     assert not nlp("I would like to go as well, of course.")._.idiom_candidates
 
 
@@ -88,14 +88,6 @@ def test_crossing_candidates(other, alpha, winner):
 def test_threshold_and_key():
     doc = make_nlp(idiom_threshold=1e-9, spans_key="sayings")("Throw it up in the air.")
     assert [span.text for span in doc.spans["sayings"]] == ["up in the air"]
-
-
-def test_unlisted_idioms_are_confident_nodes_outside_the_inventory(monkeypatch):
-    text = "The table"
-    assert not make_nlp(unlisted_idioms=True)(text)._.idioms
-    monkeypatch.setattr("spacy_adacomp.pipeline.recording.UNLISTED_THRESHOLD", 0)
-    assert not make_nlp(idiom_threshold=1e-12)(text)._.idioms
-    assert ids(make_nlp(idiom_threshold=1e-12, unlisted_idioms=True)(text)) == ["the table"]
 
 
 def test_a_users_sentiment_reaches_the_sentence():
@@ -127,7 +119,7 @@ def test_a_users_entry_wins_and_can_be_removed():
     ("entry", "cause"),
     [
         ("boil it", "expected a dict"),
-        ({"idiom": "synergy"}, "needs 2"),
+        ({"idiom": "synergy"}, "a single word needs"),
         ({"idiom": "someone's something"}, "besides slots"),
         ({"idiom": "boil it", "sentiment": 3}, "from -1 to 1"),
         ({"idiom": "boil it", "always": "yes"}, "true or false"),

@@ -6,10 +6,11 @@ import pytest
 import spacy
 import torch
 from conftest import ROOT, make_nlp
+from smoke_corpus import SMOKE, smoke_corpus
 from spacy.training.initialize import init_nlp
 from tiny_encoders import TEXTS, config_of, save_transformer, started
 
-from scripts.datasets.convert import build_corpus, write_corpus
+from scripts.datasets.convert import write_corpus
 from scripts.datasets.sentence_sets import read_written
 from scripts.distil import shards
 from scripts.distil.teaching import Teacher
@@ -24,7 +25,6 @@ from spacy_adacomp.training.corpus.teacher_labels import read_shards, short_phra
 from spacy_adacomp.training.loop import resumable
 from spacy_adacomp.training.readers.taught_corpus import TaughtCorpus
 
-SMOKE = ROOT / "corpus" / "smoke"
 PEOPLE = ROOT / "corpus" / "written" / "people.txt"
 TEXT = "The soup was wonderful. Mum hit the roof when she saw the bill."
 IDIOM = TEXT.index("hit"), TEXT.index(" when")
@@ -39,7 +39,7 @@ def teacher(nlp):
 def corpus(tmp_path_factory):
     folder = tmp_path_factory.mktemp("corpus")
     written = {"written": {"train": read_written(SMOKE / "written")}}
-    write_corpus(*build_corpus(SMOKE, SMOKE / "own", "random", written), folder)
+    write_corpus(*smoke_corpus("random", written), folder)
     return folder
 
 
@@ -238,13 +238,13 @@ def test_the_teacher_sees_nothing_that_is_held_out(corpus, tmp_path):
 def test_no_written_text_that_is_held_out_is_for_training():
     first, *others = samples = read_written(SMOKE / "written")
     more = {"written": {"train": samples}}
-    corpus, _ = build_corpus(SMOKE, SMOKE / "own", "random", more, [first.text])
+    corpus, _ = smoke_corpus("random", more, [first.text])
     assert others and corpus["written"]["train"] == others
 
 
 def test_a_cropped_use_keeps_its_idiom(monkeypatch):
     monkeypatch.setattr("scripts.datasets.convert._CROP", 1)
-    corpus = build_corpus(SMOKE, SMOKE / "own", "random")
+    corpus = smoke_corpus("random")
     whole, cropped = (corpus[0][name]["train"] for name in ("magpie", "magpie-cropped"))
     assert sum(len(s.text) for s in cropped) < sum(len(s.text) for s in whole)
     for before, after in zip(whole, cropped, strict=True):

@@ -11,18 +11,16 @@ import pytest
 import spacy
 import torch
 from conftest import ROOT, make_nlp
+from smoke_corpus import SMOKE, smoke_corpus
 from spacy.training import Example
 
 from scripts import __main__ as steps
-from scripts.datasets.convert import build_corpus
 from scripts.datasets.idiom_sets import read_own_examples, read_own_uses
 from scripts.datasets.overlap import HeldOut
 from scripts.datasets.sources import verify
 from scripts.distil.blending import blend
 from scripts.measure.statistics import spearman, weighted_f
 from spacy_adacomp.training.corpus.samples import detokenize
-
-SMOKE = ROOT / "corpus" / "smoke"
 
 
 def test_the_smoke_workflow(tmp_path):
@@ -47,7 +45,7 @@ def test_weights_of_another_architecture_are_not_bundled(tmp_path, monkeypatch):
     monkeypatch.setattr(steps, "BUNDLED", tmp_path / "bundled")
     nlp = spacy.blank("en")
     nlp.add_pipe("adacomp", config={"model": {"bracketer": {"hidden_width": 8}}})
-    samples = build_corpus(SMOKE, SMOKE / "own", "random")[0]["sst"]["train"]
+    samples = smoke_corpus("random")[0]["sst"]["train"]
     nlp.initialize(lambda: [Example(nlp.make_doc(s.text), s.to_doc(nlp)) for s in samples])
     nlp.to_disk(tmp_path / "model")
     with pytest.raises(ValueError, match="this architecture"):
@@ -83,7 +81,7 @@ def test_near_copies_are_held_out():
 
 
 def test_the_corpus_keeps_roles_and_drops_overlaps():
-    corpus, forms = build_corpus(SMOKE, SMOKE / "own", "random")
+    corpus, forms = smoke_corpus("random")
     assert "train" not in corpus["idioment"] and "train" not in corpus["editorials"]
     assert any("long table" in sample.text for sample in corpus["magpie"]["test"])
     assert not any("long table" in sample.text for sample in corpus["magpie"]["train"])
@@ -103,7 +101,7 @@ def test_the_corpus_keeps_roles_and_drops_overlaps():
 
 
 def test_our_labels_find_their_sentences():
-    corpus, _ = build_corpus(SMOKE, SMOKE / "own", "random")
+    corpus, _ = smoke_corpus("random")
     ((match,), (pie,)) = corpus["matches"]["train"], corpus["pie"]["train"]
     ((start, end, reading, *_),) = match.uses
     assert (match.text[start:end], reading) == ("on cloud nine", "figurative")
@@ -111,7 +109,7 @@ def test_our_labels_find_their_sentences():
 
 
 def test_a_fragment_keeps_its_own_nodes():
-    corpus, _ = build_corpus(SMOKE, SMOKE / "own", "random")
+    corpus, _ = smoke_corpus("random")
     nodes = {(s.text[a:b], label) for s in corpus["sst"]["train"] for a, b, label, _ in s.labels}
     fragments = corpus["fragments"]["train"]
     assert len(fragments) == len(corpus["sst"]["train"])
@@ -124,7 +122,7 @@ def test_the_type_based_split_hides_its_idioms_from_every_source(tmp_path):
     data = shutil.copytree(SMOKE, tmp_path / "data")
     magpie = data / "magpie/MAGPIE_filtered_split_random.jsonl"
     magpie.rename(str(magpie).replace("random", "typebased"))
-    corpus, forms = build_corpus(data, SMOKE / "own", "typebased")
+    corpus, forms = smoke_corpus("typebased", data=data)
     trained = [sample.text for parts in corpus.values() for sample in parts.get("train", ())]
     assert not any("hot water" in text for text in [*trained, *(form.text for form in forms)])
 
@@ -136,7 +134,7 @@ def test_a_fifth_of_our_own_sentences_is_held_back():
 
 
 def test_our_examples_are_for_training_alone_and_mark_a_listed_idiom():
-    corpus, _ = build_corpus(SMOKE, SMOKE / "own", "random")
+    corpus, _ = smoke_corpus("random")
     assert list(corpus["examples"]) == ["train"]
     marked = [
         (s.text[slice(*s.uses[0][:2])], s.uses[0].reading) for s in corpus["examples"]["train"]
