@@ -7,7 +7,7 @@ from typing import NamedTuple, TypeVar
 from ..idioms.kinds import kind_in_words
 from ..io.documents.prose import MASK
 from ..io.documents.readers import Document
-from ..io.documents.source import Passage, SourceText
+from ..io.documents.source import SourcePassage, SourceText
 from ..io.pipelines import load_pipeline
 from ..io.tokenising import make_doc
 from ..results.expressions import Found, accepted
@@ -61,7 +61,7 @@ class Linter:
             ]
         )
         self._house_ids = {entry["id"] for entry in settings.idioms}
-        self._allowed = {name for text in settings.allow for name in self._names(text)}
+        self._allowed = {_name_key(name) for text in settings.allow for name in self._names(text)}
 
     def check(self, documents: Sequence[tuple[str, Document]]) -> list[list[Finding]]:
         """For each path and its document. Many short files are quicker together."""
@@ -93,22 +93,22 @@ class Linter:
     def _is_reported(self, found: Found, text: str) -> bool:
         find = found.find
         is_wanted = find.kind in self._kinds or find.id in self._house_ids
-        return is_wanted and self._allowed.isdisjoint([find.id.casefold(), text.casefold()])
+        return is_wanted and self._allowed.isdisjoint(map(_name_key, [find.id, text]))
 
     def _names(self, allowed: str) -> Iterator[str]:
         """The words themselves, and the id of each expression that they are a form of."""
-        yield " ".join(allowed.casefold().split())
+        yield allowed
         inventory = self._state.idioms.inventory
         if idiom := inventory.get(allowed):
-            yield idiom.id.casefold()
+            yield idiom.id
         matches = inventory.find(DocWords(self._nlp.make_doc(allowed)).words)
         longest = max((match.end - match.start for match in matches), default=0)
-        yield from (m.idiom.id.casefold() for m in matches if m.end - m.start == longest)
+        yield from (m.idiom.id for m in matches if m.end - m.start == longest)
 
 
 class _Piece(NamedTuple):
     document: int
-    passage: Passage
+    passage: SourcePassage
     prose: SourceText
 
 
@@ -123,6 +123,11 @@ def batches(items: Iterable[T], size: int, size_of: Callable[[T], int]) -> Itera
             batch, total = [], 0
     if batch:
         yield batch
+
+
+def _name_key(name: str) -> str:
+    """The same for "A piece of cake" and "piece of cake"."""
+    return re.sub(r"^(?:an?|the) ", "", " ".join(name.casefold().split()))
 
 
 def _words_of(found: Found, prose: SourceText) -> SourceText | None:

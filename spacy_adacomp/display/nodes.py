@@ -91,7 +91,7 @@ class Aspect(NamedTuple):
         return diverging(self.sentiment or 0)
 
 
-class Expression(NamedTuple):
+class ShownExpression(NamedTuple):
     span: Span
     meaning: str | None
 
@@ -106,7 +106,7 @@ class SentenceTree:
 
     root: Node
     idioms: list[Node]
-    expressions: list[Expression]  # the idioms too
+    expressions: list[ShownExpression]  # the idioms too
     aspects: list[Aspect]
 
 
@@ -118,7 +118,7 @@ class Passage:
     sentences: list[SentenceTree]
 
     @property
-    def expressions(self) -> list[Expression]:
+    def expressions(self) -> list[ShownExpression]:
         return [each for sentence in self.sentences for each in sentence.expressions]
 
     @property
@@ -151,7 +151,7 @@ def read_passage(item: Doc | Span, prefix: str) -> Passage:
             idiom = nodes.get((span.start, span.end)) or Node(span, prefix, scale)
             idiom.idiom = span.id_
             idioms.append(idiom)
-        meanings = [Expression(span, expressions.meaning(span, prefix)) for span in listed]
+        meanings = [ShownExpression(span, expressions.meaning(span, prefix)) for span in listed]
         opinions = [
             Aspect(span, aspects.target_sentiment(span, prefix), opinion(span, prefix))
             for span in _within(root.span, all_aspects)

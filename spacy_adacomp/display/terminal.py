@@ -9,7 +9,7 @@ from rich.console import Console
 from rich.style import Style
 from rich.text import Text
 
-from .nodes import Aspect, Expression, Node, Passage, SentenceTree
+from .nodes import Aspect, Node, Passage, SentenceTree, ShownExpression
 from .scale import Shade
 from .wording import one_line, signed
 
@@ -33,7 +33,7 @@ def print_trees(passage: Passage, console: Console) -> None:
             console.print()
 
 
-def _expression_line(expression: Expression) -> Text:
+def _expression_line(expression: ShownExpression) -> Text:
     line = Text(f"{expression.kind.capitalize()}: ").append(one_line(expression.span.text), "bold")
     if expression.meaning is not None:
         line.append(f' means "{one_line(expression.meaning)}"')

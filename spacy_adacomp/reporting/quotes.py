@@ -43,10 +43,12 @@ class Quote(NamedTuple):
 
 
 def _locate(text: str, phrase: Mapping[str, Any]) -> tuple[int, int] | None:
-    start, words = phrase.get("start"), phrase["text"]
+    start, words = phrase.get("start"), phrase.get("text")
+    if not (isinstance(words, str) and words):
+        return None
     if not (isinstance(start, int) and start >= 0 and text.startswith(words, start)):
         start = text.find(words)  # a spreadsheet may have changed the text's line ends
-    return (start, start + len(words)) if start >= 0 and words else None
+    return (start, start + len(words)) if start >= 0 else None
 
 
 class BestQuotes:

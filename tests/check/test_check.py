@@ -2,10 +2,12 @@
 
 import csv
 import json
+import os
 import re
 import sys
 from pathlib import Path
 
+import jsonschema
 import pytest
 import yaml
 from conftest import ROOT
@@ -80,11 +82,16 @@ def test_json_lines_and_github(run):
     assert line.startswith("::warning file=a%2Cb.json,line=1,endLine=1,col=33,endColumn=47,title=")
 
 
-def test_sarif_fits_its_schema(run, sarif_schema):
-    import jsonschema
+@pytest.mark.skipif("SARIF_SCHEMA" not in os.environ, reason="needs SARIF_SCHEMA, as in .ci/run")
+def test_sarif_fits_its_schema(run):
+    schema = json.loads(Path(os.environ["SARIF_SCHEMA"]).read_bytes())
+    output = run({"my cues.srt": CUE, "bad.yml": "a: 'b"}, ".", "--format", "sarif")[1]
+    jsonschema.validate(json.loads(output), schema)
 
+
+def test_sarif_has_finds_and_errors(run):
     status, output, _ = run({"my cues.srt": CUE, "bad.yml": "a: 'b"}, ".", "--format", "sarif")
-    jsonschema.validate(log := json.loads(output), sarif_schema)
+    log = json.loads(output)
     (result,) = log["runs"][0]["results"]
     assert result["locations"][0]["physicalLocation"] == {
         "artifactLocation": {"uri": "my%20cues.srt"},

@@ -31,27 +31,94 @@ def read(tmp_path_factory):
     [
         ("md", "---\ntitle: no\n---\n# Yes #\n\n    no\n\n```\nno\n```\n", ["Yes"]),
         ("md", "> a *piece\n> of* [**cake**](no.html 'no')", ["a piece of cake"]),
-        ("md", "Run `no` at <http://no.example> or www.no.example/a.", ["Run {code} at {url} or {url}."]),
-        ("md", "| a \\| b | c |\n|---|---|\n| d &amp; e | 2 \\* 3 |", ["a | b", "c", "d & e", "2 * 3"]),
-        ("md", "![A cat](no.png) sat[^1].\n\n[^1]: A note.\n\n[no]: /no", ["A cat sat.", "A note."]),
-        ("md", "One <code>no</code> <!-- no --> two <kbd>no\n\nthree", ["One {code} two {code}", "three"]),
-        ("md", '!!! note "Title"\n    Body {% no %}text.\n\n{{#include no.rs}}', ["Title", "Body text."]),
+        (
+            "md",
+            "Run `no` at <http://no.example> or www.no.example/a.",
+            ["Run {code} at {url} or {url}."],
+        ),
+        (
+            "md",
+            "| a \\| b | c |\n|---|---|\n| d &amp; e | 2 \\* 3 |",
+            ["a | b", "c", "d & e", "2 * 3"],
+        ),
+        (
+            "md",
+            "![A cat](no.png) sat[^1].\n\n[^1]: A note.\n\n[no]: /no",
+            ["A cat sat.", "A note."],
+        ),
+        (
+            "md",
+            "One <code>no</code> <!-- no --> two <kbd>no\n\nthree",
+            ["One {code} two {code}", "three"],
+        ),
+        (
+            "md",
+            '!!! note "Title"\n    Body {% no %}text.\n\n{{#include no.rs}}',
+            ["Title", "Body text."],
+        ),
         ("md", '<aside markdown="1">\nSee [this](no/no).\n</aside>', ["See this."]),
         ("mdx", "import No from 'no';\n\nYes.", ["Yes."]),
-        ("html", "<title>T</title><style>no</style><p>a<br>b <em>c</em>d<p>e &notice", ["T", "a b cd", "e &notice"]),
-        ("html", '<pre>no<pre>no</pre>no</pre><img alt="A &lt; B" src="no"><b translate="no">no</b>', ["A < B"]),
-        ("txt", "One\ntwo.\n\n> Three\n> four.\n- a_b five\n- six", ["One two.", "Three four.", "{code} five", "six"]),
-        ("rst", "Title\n=====\n\nRun ``no`` or :func:`no`::\n\n  no\n\nSee `it <no>`_ *now*.", ["Title", "Run {code} or {code}:", "See it now."]),
-        ("rst", ".. code-block:: sh\n\n  no\n\n.. note:: Mind\n   this.\n\n.. no\n\n>>> no\nno", ["Mind this."]),
-        ("po", '#. no\nmsgid "a \\"b\\" "\n"<b>c</b>"\nmsgid_plural "d"\nmsgstr[0] "no"\n#~ msgid "no"\n#~ msgstr ""\n', ['a "b" c', "d"]),
-        ("po", 'msgid ""\nmsgstr "Language: en\\n"\n\nmsgid "home.title"\nmsgstr "Welcome"\n', ["Welcome"]),
-        ("json", '{"no": {"no": ["caf\\u00e9 \\ud83d\\ude00", 3]}, // no\n "@no": {"no": "no"}, "b": "no-no-no",}', ["café 😀"]),
-        ("json", '{"a": {"message": "Yes", "description": "no"}, "run": "Run it", "script": "no no"}', ["Yes", "Run it"]),
-        ("yaml", "a: &x one\n  two # no\nb: *x\nc: 'it''s'\nd: >- # no\n  three\n  four\ne: 5\nf: \"fi\\\n  ve\\x21\"", ["one two", "it's", "three four", "five!"]),
-        ("srt", f"1\n{TIMES}\n{{\\an8}}<i>a piece\nof cake</i>\n\n2\n{TIMES}\n- Hi.\n- Bye.\n", ["a piece of cake", "Hi.\n\nBye."]),
+        (
+            "html",
+            "<title>T</title><style>no</style><p>a<br>b <em>c</em>d<p>e &notice",
+            ["T", "a b cd", "e &notice"],
+        ),
+        (
+            "html",
+            '<pre>no<pre>no</pre>no</pre><img alt="A &lt; B" src="no"><b translate="no">no</b>',
+            ["A < B"],
+        ),
+        (
+            "txt",
+            "One\ntwo.\n\n> Three\n> four.\n- a_b five\n- six",
+            ["One two.", "Three four.", "{code} five", "six"],
+        ),
+        (
+            "rst",
+            "Title\n=====\n\nRun ``no`` or :func:`no`::\n\n  no\n\nSee `it <no>`_ *now*.",
+            ["Title", "Run {code} or {code}:", "See it now."],
+        ),
+        (
+            "rst",
+            ".. code-block:: sh\n\n  no\n\n.. note:: Mind\n   this.\n\n.. no\n\n>>> no\nno",
+            ["Mind this."],
+        ),
+        (
+            "po",
+            '#. no\nmsgid "a \\"b\\" "\n"<b>c</b>"\nmsgid_plural "d"\nmsgstr[0] "no"\n'
+            '#~ msgid "no"\n#~ msgstr ""\n',
+            ['a "b" c', "d"],
+        ),
+        (
+            "po",
+            'msgid ""\nmsgstr "Language: en\\n"\n\nmsgid "home.title"\nmsgstr "Welcome"\n',
+            ["Welcome"],
+        ),
+        (
+            "json",
+            '{"no": {"no": ["caf\\u00e9 \\ud83d\\ude00", 3]}, // no\n'
+            ' "@no": {"no": "no"}, "b": "no-no-no",}',
+            ["café 😀"],
+        ),
+        (
+            "json",
+            '{"a": {"message": "Yes", "description": "no"}, "run": "Run it", "script": "no no"}',
+            ["Yes", "Run it"],
+        ),
+        (
+            "yaml",
+            "a: &x one\n  two # no\nb: *x\nc: 'it''s'\nd: >- # no\n  three\n  four\n"
+            'e: 5\nf: "fi\\\n  ve\\x21"',
+            ["one two", "it's", "three four", "five!"],
+        ),
+        (
+            "srt",
+            f"1\n{TIMES}\n{{\\an8}}<i>a piece\nof cake</i>\n\n2\n{TIMES}\n- Hi.\n- Bye.\n",
+            ["a piece of cake", "Hi.\n\nBye."],
+        ),
         ("vtt", f"{VTT}<v Ann>Tom &amp;<00:01.500> Jo\n", ["Tom & Jo"]),
     ],
-)  # fmt: skip
+)
 def test_only_prose_is_read(read, kind, text, prose):
     assert [passage.prose.text for passage in read(kind, text).passages] == prose
 
@@ -74,7 +141,7 @@ def test_an_empty_file_has_no_prose(read, kind):
         ("srt", f"stray\n\n1\n{TIMES}\nOne.\n", 1),
         ("vtt", f"{VTT}One.\n\n00:03.000 -> 00:04.000\nTwo.\n", 9),
         ("vtt", "00:01.000 --> 00:02.000\nOne.\n", 1),
-        ("md", "One.\n\0", 2),
+        ("md", "The first line is sound.\n\0", 2),
     ],
     ids=range(11),
 )
@@ -93,9 +160,21 @@ def in_quotes(word):
 
 #: What stands before the words, how each is written, what may part them, and what ends them.
 FORMS = [
-    ("md", "- > Go ", markdown_escaped, [" ", "\n  >\t", " **x** ", " [y](z) ", " `c` ", "  \n  > "], ""),
+    (
+        "md",
+        "- > Go ",
+        markdown_escaped,
+        [" ", "\n  >\t", " **x** ", " [y](z) ", " `c` ", "  \n  > "],
+        "",
+    ),
     ("md", "| h | h |\n|-|-|\n| Go | ", markdown_escaped, [" ", " *x* ", " <b>y</b> "], " |"),
-    ("html", "<p>Go ", html.escape, [" ", "\n\t", "<br/>", " <a href='x'>y</a> ", "&nbsp;"], "</p>"),
+    (
+        "html",
+        "<p>Go ",
+        html.escape,
+        [" ", "\n\t", "<br/>", " <a href='x'>y</a> ", "&nbsp;"],
+        "</p>",
+    ),
     ("txt", "Go ", str, [" ", "\n\tx ", "\n> x "], ""),
     ("rst", ".. note:: Go ", str, [" ", "\n   x ", " **x** ", " ``c`` "], ""),
     ("json", '{"k": "Go ', lambda w: json.dumps(w)[1:-1], [" ", "\\n", "\\t"], '"}'),
@@ -104,7 +183,7 @@ FORMS = [
     ("po", 'msgid "Go ', in_quotes, [" ", ' "\n"', "\\n"], '"\nmsgstr ""'),
     ("srt", f"1\n{TIMES}\nGo ", str, [" ", "\nx ", " <i>x</i> "], "\n"),
     ("vtt", f"{VTT}Go ", html.escape, [" ", "\nx ", " <c.x>y</c> "], "\n"),
-]  # fmt: skip
+]
 OTHER_WORDS = ["naïve", "日本語", "😀", "שלום", "e\u0301", 'a"b', "it's", "R&D", "1<2", "a\\b", "m"]
 
 

@@ -7,7 +7,7 @@ from html.parser import HTMLParser
 from ...text.closed_classes import word_set
 from ...text.markup import BLOCK_TAGS
 from .prose import CODE, masked, unwrapped
-from .source import Comment, DamagedError, Lines, Parts, Passage, SourceText
+from .source import Comment, DamagedError, Lines, Parts, SourcePassage, SourceText
 
 _CODE_TAGS = word_set("code kbd samp tt var math")
 _UNREAD_TAGS = _CODE_TAGS | word_set("script style pre svg textarea rt")
@@ -48,7 +48,7 @@ class ProseCollector(HTMLParser):
     def __init__(self) -> None:
         super().__init__()
         self.unread: list[str] = []
-        self._parts: list[Passage | Comment] = []
+        self._parts: list[SourcePassage | Comment] = []
         self._pieces: list[SourceText] = []
         self._text_start: int | None = None
 
@@ -129,4 +129,4 @@ class ProseCollector(HTMLParser):
     def _add_passage(self, text: SourceText) -> None:
         text = text.sub(_TEMPLATE, " ").sub(_EXPRESSION, CODE)
         if prose := unwrapped(masked(text)):
-            self._parts.append(Passage(prose))
+            self._parts.append(SourcePassage(prose))

@@ -9,7 +9,7 @@ import yaml
 
 from .html_pages import read_html
 from .prose import BLANK_LINE, find_comments
-from .source import Comment, DamagedError, Parts, Passage, SourceText
+from .source import Comment, DamagedError, Parts, SourcePassage, SourceText
 
 #: React's numbered tags, and the words of ICU's `{count, plural, one {...} other {...}}`.
 _NUMBERED_TAG = re.compile(r"</?\d+ ?/?>")
@@ -39,8 +39,10 @@ def read_message(text: SourceText, key: str | None) -> Parts:
         return
     paragraphs = []
     for paragraph in text.sub(_NUMBERED_TAG, "").sub(_ICU_CHOICE, "\n\n").split(BLANK_LINE):
-        paragraphs += [part.prose for part in read_html(paragraph) if isinstance(part, Passage)]
-    yield Passage(SourceText.join(paragraphs, "\n\n"), key)
+        paragraphs += [
+            part.prose for part in read_html(paragraph) if isinstance(part, SourcePassage)
+        ]
+    yield SourcePassage(SourceText.join(paragraphs, "\n\n"), key)
 
 
 def _read_value(text: SourceText, path: _Path, siblings: list[str]) -> Parts:

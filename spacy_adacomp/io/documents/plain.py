@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from ...text.closed_classes import word_set
 from .prose import CODE, find_comments, masked, unwrapped
-from .source import Parts, Passage, SourceText
+from .source import Parts, SourcePassage, SourceText
 
 _FENCED = re.compile(r"^[ \t]*```[^`\n]*\n(?:(?![ \t]*```).*\n)*+[ \t]*```", re.MULTILINE)
 _QUOTE_MARKS = re.compile(r"^[ \t]*+(?:>[ \t]*+)++", re.MULTILINE)
@@ -39,14 +39,14 @@ def read_text(source: SourceText) -> Parts:
     yield from find_comments(source, "#|//|<!--")
     text = source.sub(_FENCED, "\n\n").sub(_TEXT_COMMENT, "").sub(_QUOTE_MARKS, "")
     for paragraph in text.split(_PARAGRAPH_END):
-        yield Passage(unwrapped(masked(paragraph)))
+        yield SourcePassage(unwrapped(masked(paragraph)))
 
 
 def read_restructured_text(source: SourceText) -> Parts:
     """Docutils keeps no columns, and refuses Sphinx's directives, so this goes by indentation."""
     yield from find_comments(source, r"^[ \t]*\.\. ")
     for paragraph in SourceText.join(_prose_lines(source)).split(_PARAGRAPH_END):
-        yield Passage(unwrapped(masked(_without_inline_markup(paragraph.strip()))))
+        yield SourcePassage(unwrapped(masked(_without_inline_markup(paragraph.strip()))))
 
 
 def _prose_lines(source: SourceText) -> Iterator[SourceText]:

@@ -12,7 +12,7 @@ from .messages import read_json, read_yaml
 from .plain import read_restructured_text, read_text
 from .po_files import read_po
 from .prose import MASK
-from .source import Comment, DamagedError, Lines, Parts, Passage, SourceText
+from .source import Comment, DamagedError, Lines, Parts, SourcePassage, SourceText
 from .subtitles import read_srt, read_vtt
 
 #: In characters. A document is held in memory, with eight bytes for the place of each.
@@ -59,7 +59,7 @@ _READERS: dict[Syntax, Callable[[SourceText], Parts]] = {
 class Document(NamedTuple):
     text: str  # the file's, with each line ended by "\n"
     lines: Lines
-    passages: list[Passage]
+    passages: list[SourcePassage]
     comments: list[Comment]
 
 
@@ -73,11 +73,11 @@ def read_document(file: TextFile, syntax: Syntax) -> Document:
         parts = list(_READERS[syntax](SourceText.of(text)))
     except DamagedError as error:
         raise ValueError(file.at(lines.position(error.offset)[0], error)) from None
-    passages = [part for part in parts if isinstance(part, Passage) and _has_prose(part)]
+    passages = [part for part in parts if isinstance(part, SourcePassage) and _has_prose(part)]
     passages.sort(key=lambda passage: passage.prose.extent)
     comments = [part for part in parts if isinstance(part, Comment) and part.content]
     return Document(text, lines, passages, comments)
 
 
-def _has_prose(passage: Passage) -> bool:
+def _has_prose(passage: SourcePassage) -> bool:
     return re.search(r"\S", MASK.sub("", passage.prose.text)) is not None

@@ -76,7 +76,7 @@ class SourceText:
         return self[len(self) - len(self.text.lstrip()) : len(self.text.rstrip())]
 
 
-class Passage(NamedTuple):
+class SourcePassage(NamedTuple):
     """A paragraph, a heading, a message or a cue."""
 
     prose: SourceText
@@ -89,7 +89,7 @@ class Comment(NamedTuple):
 
 
 #: What a reader yields.
-Parts = Iterator[Passage | Comment]
+Parts = Iterator[SourcePassage | Comment]
 
 
 class DamagedError(ValueError):

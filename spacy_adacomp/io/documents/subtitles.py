@@ -11,7 +11,7 @@ from webvtt.errors import MalformedCaptionError, MalformedFileError
 
 from .html_pages import decode_entities
 from .prose import find_comments, masked, unwrapped
-from .source import DamagedError, Parts, Passage, SourceText
+from .source import DamagedError, Parts, SourcePassage, SourceText
 
 #: A line of times, whole or damaged. The libraries drop a damaged one, or take it for text.
 _TIMES = re.compile(
@@ -67,4 +67,4 @@ def _locate(cues: Iterable[_Cue], source: SourceText) -> Parts:
         end = times.end() + len(cue.content)
         text = decode_entities(source[times.end() : end].sub(_TAG, ""))
         speeches = (unwrapped(masked(speech)) for speech in text.split(_NEXT_SPEAKER))
-        yield Passage(SourceText.join(speeches, "\n\n"), times=(cue.start, cue.end))
+        yield SourcePassage(SourceText.join(speeches, "\n\n"), times=(cue.start, cue.end))

@@ -24,7 +24,8 @@ def review(*opinions, stars=3, **more):
         place = {"start": len(text), "end": len(text) + len(words)}
         aspects.append(phrase(words, score, **place, opinion=opinion))
         text += f"{words} is {word}. "
-    return row(text, sum(s for _, s in opinions) / len(opinions), stars, aspects=aspects, **more)
+    mean = round(sum(score for _, score in opinions) / len(opinions), 4)
+    return row(text, mean, stars, aspects=aspects, **more)
 
 
 def ranking(page, name):
@@ -189,7 +190,7 @@ def test_scores_and_ratings(report):
     page = Page(report(as_jsonl(rows)))
     assert [line[:3] for line in lines(page, "ada-ratings")] == ["1|1", "3|1", "5|2"]
     assert all(
-        part in page["ada-agreement"][0] for part in ("3 texts", "67%", "33%", "+0.42", "out: 1")
+        part in page["ada-agreement"][0] for part in ("3 texts", "67%", "33%", "+0.44", "out: 1")
     )
     (disagreeing,) = page["ada-disagreeing"]
     assert "Rated 5, scored −1.00" in disagreeing and rows[1]["text"] in disagreeing
