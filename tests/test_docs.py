@@ -38,7 +38,7 @@ NOT_RUN = {
     ("docs/parts.md", "all-MiniLM-L6-v2"): "test_encoders.py runs it, and trains the result",
 }
 #: Commands that are run. The others train, and are only parsed.
-CHEAP = {"explain", "annotate", "report", "convert", "evaluate", "similar", "mine"}
+CHEAP = {"explain", "annotate", "report", "convert", "evaluate", "similar", "mine", "idioms"}
 #: A cheap command is only parsed, too, if it has one of these words or a path in one.
 NOT_CHEAP = {
     "--ray": "test_ray.py runs the command on a cluster",
@@ -179,7 +179,7 @@ def test_each_exception_names_one_block(name, text):
 
 @each(PRESENT)
 def test_no_block_escapes_by_its_language(page):
-    known = {"python", "sh", "bash", "ini", "cfg", "csv", "json", "text", ""}
+    known = {"python", "sh", "bash", "ini", "cfg", "csv", "json", "toml", "yaml", "text", ""}
     assert {block.language for block in blocks(page)} <= known
     assert not [b.text for b in blocks(page, "", "text") if re.search(r"^import ", b.text, re.M)]
 

@@ -87,6 +87,7 @@ def test_a_shaded_phrase_gives_its_score_on_focus(browser, nlp):
 
 
 def test_the_readme_screenshot(browser, tmp_path):
-    runpy.run_path(ROOT / "examples" / "screenshot.py")["main"](tmp_path / "tree.png")
-    image = (tmp_path / "tree.png").read_bytes()
-    assert image.startswith(b"\x89PNG") and 20_000 < len(image) < 100_000
+    runpy.run_path(ROOT / "examples" / "screenshot.py")["main"](tmp_path)
+    for name in "tree.png", "report.png":
+        image = (tmp_path / name).read_bytes()
+        assert image.startswith(b"\x89PNG") and 20_000 < len(image) < 100_000

@@ -1,6 +1,7 @@
 """The speed and accuracy benchmarks run, on the smoke corpus. No time is checked."""
 
 import importlib
+import shutil
 
 import pytest
 import torch
@@ -74,3 +75,16 @@ def test_the_accuracy_table(load, capsys, monkeypatch):
     assert found["Kind"] == ["Bundled", "DistilBERT", "VADER", "TextBlob"]
     assert float(found["SST, binary"][0]) > 50 and float(found["MB"][0]) < 25
     assert all(0 <= float(figure) <= 100 for figure in found["Three"])
+
+
+def test_the_linter_is_compared_audited_and_timed(load, capsys, tmp_path):
+    shutil.copytree(SMOKE / "magpie", tmp_path / "magpie")
+    (page := tmp_path / "text-rust-book" / "a.md").parent.mkdir()
+    page.write_text("It was a *piece* of cake.\n\n`a piece of cake`\n")
+    linter = load("linter")
+    linter.main(tmp_path, rounds=1)
+    found = rows(capsys)
+    assert found["text-rust-book"] == ["1", "0", "0"] and found["nlp.pipe"][1] == "1.00"
+    find = {"path": page, "text": "a piece of cake", "line": 3, "end_line": 3, "end_column": 17}
+    assert linter.find_faults(find | {"column": 2}) == {"in code"}
+    assert linter.find_faults(find | {"column": 4}) == {"in code", "misplaced"}
