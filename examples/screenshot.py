@@ -1,6 +1,7 @@
 """Make the README's pictures: `python examples/screenshot.py [docs/images]`.
 
-The report is of the model-written reviews in `reviews.csv`. This needs Pillow, and `chromium` on PATH.
+The report is of the model-written reviews in `reviews.csv`.
+This needs Pillow, and `chromium` on PATH.
 """
 
 import os

@@ -50,10 +50,11 @@ def trained(head="TargetHead"):
     model["heads"] = {
         "targets": {"@architectures": f"spacy_adacomp.{head}.v1", "width": 16},
         "aspects": {"width": 16},
+        "expressions": None,
     }
     nlp = make_nlp(model=model, label_values={"negative": -1, "neutral": 0, "positive": 1})
     nlp.initialize(lambda: examples(nlp))
-    optimizer, batch = make_adamw(0.02), examples(nlp)
-    for _ in range(150):
+    optimizer, batch = make_adamw(0.01), examples(nlp)
+    for _ in range(250):
         nlp.update(batch, sgd=optimizer)
     return nlp

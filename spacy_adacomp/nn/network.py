@@ -218,8 +218,8 @@ class TreeNetwork(nn.Module):
     ) -> NDArray[np.float32]:
         """Each candidate's alpha. An idiom gets a tree of its own: the sentence's may cut it."""
         verdicts = np.array([candidate.alpha for candidate in batch.candidates], dtype=np.float32)
-        if evidence_logits is not None:
-            by_evidence = np.isnan(verdicts) & (batch.roles != Role.IDIOM)
+        by_evidence = np.isnan(verdicts) & (batch.roles != Role.IDIOM)
+        if evidence_logits is not None and by_evidence.any():
             verdicts[by_evidence] = evidence_logits.sigmoid().cpu().numpy()[by_evidence]
         undecided = np.isnan(verdicts) & (batch.roles == Role.IDIOM)
         if self.switch is not None and undecided.any():

@@ -183,7 +183,7 @@ def encode(record: Record) -> dict[str, Any]:
         "n_nodes": record.n_nodes,
         "brackets": tuple(brackets),
         "force_idioms": record.force_idioms,
-        "idioms": tuple(tuple(_moved(find, -at)) for find in record.finds),
+        "idioms": tuple(_stored_find(_moved(find, -at)) for find in record.finds),
     }
     if record.origin.setup is not None:
         stored["setup"] = record.origin.setup
@@ -236,6 +236,11 @@ def _unpack(stored: dict[str, Any], at: int, end_char: int) -> Record:
         force_idioms=stored["force_idioms"],
         finds=[_moved(Find(*find), at) for find in stored["idioms"]],
     )
+
+
+def _stored_find(find: Find) -> tuple[Any, ...]:
+    """Its first three fields, if the others have their defaults."""
+    return find[:3] if find == Find(*find[:3]) else tuple(find)
 
 
 def _moved(find: Find, by: int) -> Find:

@@ -35,7 +35,7 @@ def test_the_lines_of_a_tree():
     for encoding, guides in ("utf-8", "├│└"), ("ascii", "+|`"):
         file = io.TextIOWrapper(io.BytesIO(), encoding)
         print_trees(read_passage(doc, ""), Console(file=file, force_terminal=False, width=20))
-        header, *lines, idiom, _ = file.buffer.getvalue().decode().splitlines()
+        header, *lines, idiom, _, note, _ = file.buffer.getvalue().decode().splitlines()
         assert header == "score  label          literal  phrase"
         assert [
             line[:22] + line[31:].translate(str.maketrans(guides, "├│└")) for line in lines
@@ -46,7 +46,7 @@ def test_the_lines_of_a_tree():
             " 0.00  neutral        │ └ so",
             "-1.00  very negative  └ bad",
         ]
-        assert idiom.endswith("  so bad  [idiom: grim]")
+        assert idiom.endswith("  so bad  [idiom: grim]") and note.startswith("Idiom: so bad")
 
 
 def test_colour_only_on_a_terminal_without_no_color(explain, monkeypatch, nlp):

@@ -50,7 +50,10 @@ def test_the_tree_shows_what_the_extensions_say(house):
     spans = sorted(
         [*doc._.phrase_nodes, *(doc[t.i : t.i + 1] for t in doc)], key=lambda s: (s.start, -s.end)
     )
-    assert page["bdi"] == [span.text for span in spans]
+    (idiom,) = doc._.expressions
+    listed = [idiom.text, idiom._.meaning]  # under the first sentence
+    first = [span.text for span in spans if span.start < doc._.sentences[0].end]
+    assert page["bdi"] == first + listed + [span.text for span in spans[len(first) :]]
     for span, mark, card in zip(spans, page["ada-node"], page["ada-card"], strict=True):
         assert number(mark) == pytest.approx(span._.sentiment, abs=0.0051)
         assert f"compositionality{span._.compositionality:.2f}" in card
@@ -83,7 +86,7 @@ def test_an_idiom_that_crosses_the_tree(trees):
     doc = trees(doc_from_brackets(trees.vocab, "(S (A they boil) (B the ocean))"))
     page = Page(render(doc))
     assert page["ada-name"] == ["x<1>"] and not page["ada-whole"]
-    assert page["bdi"][-1] == "boil the ocean"
+    assert page["bdi"][-3:] == ["boil the ocean", "boil the ocean", doc._.idioms[0]._.meaning]
     assert Page(render(doc, "text"))["ada-idiom"] == ["idiom", "boil the ocean"]
     assert not Page(render(doc[:3]))["ada-name"]
 

@@ -205,8 +205,6 @@ def test_each_format_reads_back_as_the_jsonl(annotate, output):
     for name in "out.jsonl", output:
         assert annotate("in.csv", content, *options, "-o", name)[0] == 1
     expected, found = ([r | {"sentences": []} for r in read_back(n)] for n in ("out.jsonl", output))
-    for row in found if ".jsonl" not in output else ():  # in 0.1.0, such a column was the input's
-        row["aspects"] = json.loads(row["aspects"] or "[]")
     assert len(found) == 5 and found == close(expected)
     assert sorted(os.listdir()) == sorted(["in.csv", "terms.txt", "out.jsonl", output])
 
@@ -387,7 +385,7 @@ def test_mentions(nlp):
 )
 def test_files_of_terms(tmp_path, name, content):
     (tmp_path / name).write_text(content, "utf-8")
-    assert read_terms(tmp_path / name)[0] == ["feature", "battery life"]
+    assert list(read_terms(tmp_path / name)[0]) == ["feature", "battery life"]
 
 
 @pytest.mark.parametrize(
@@ -428,7 +426,7 @@ def test_idioms_from_a_spreadsheet(tmp_path):
         ("in.csv -o link.csv", "would overwrite the input"),
         ("in.csv -o blank.txt --terms blank.txt", "would overwrite the input"),
         ("in.csv -o empty", "is a folder"),
-        ("in.csv -o out.xlsx", "Cannot write .xlsx"),
+        ("in.csv -o out.xls", "Cannot write .xls"),
         ("in.csv --format spacy", "needs --output FILE"),
         ("in.csv -o out.csv --model nowhere", "not an installed pipeline"),
         ("in.csv --n-process 0", "--n-process must be"),

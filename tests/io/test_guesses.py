@@ -105,7 +105,7 @@ def test_a_european_spreadsheet_gets_its_own_kind_of_csv(annotate):
         (
             "in.csv",
             "text,a\nok;=A1,b\n",
-            'text,a,sentiment,label,idioms,aspects,key_phrases,error\n"ok;=A1"',
+            'text,a,sentiment,label,idioms,expressions,aspects,key_phrases,error\n"ok;=A1"',
         ),
     ],
 )

@@ -180,7 +180,10 @@ def test_bad_json_rows_keep_their_places(read):
     ("content", "message"),
     [
         (" \n\n", "in.csv is empty"),
-        (b"PK\x03\x04\x14\0\6\0\x08\0\0\0!\0b\xee\x9dh^\1\0\0\x90\4\0\0", "Excel workbook"),
+        (
+            b"PK\x03\x04\x14\0\6\0\x08\0\0\0!\0b\xee\x9dh^\1\0\0\x90\4\0\0",
+            "as .xlsx or CSV",
+        ),
         (gzip.compress(CLEAN.encode(), mtime=0)[:-12], "in.csv: unreadable"),
         (CLEAN.encode("utf-16")[:-1], "damaged text, pass --encoding"),
         ("Title\nwords;label\nFine;good\n", "line 2: no column 'text' among 'words', 'label'"),

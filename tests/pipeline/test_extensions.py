@@ -149,7 +149,7 @@ def test_tokens_tags_and_entities_are_left_alone(nlp):
     doc = Doc(nlp.vocab, ["Ann", "left", ".", "Go"], tags=list("NV.V"), ents=["B-P", "O", "O", "O"])
     before = doc.to_json()
     after = nlp(doc).to_json()
-    assert after.pop("spans") == {"idioms": [], "aspects": []}
+    assert after.pop("spans") == {"idioms": [], "expressions": [], "aspects": []}
     assert after == before
 
 
@@ -158,7 +158,8 @@ def test_prefix_and_label_values(nlp):
     other = make_nlp(prefix="ada_", label_values=stars, store_vectors=True)
     doc = other(nlp("It was the last straw."))
     assert doc._.ada_sentiment == pytest.approx(3 + 2 * doc._.sentiment, abs=1e-4)
-    assert list(doc.spans) == ["idioms", "aspects", "ada_idioms", "ada_aspects"]
+    keys = ["idioms", "expressions", "aspects"]
+    assert list(doc.spans) == keys + [f"ada_{key}" for key in keys]
     assert doc[:]._.ada_phrase_vector.shape == (96,)
     assert to_dict(doc, prefix="ada_")["sentiment"] == doc._.ada_sentiment
 
@@ -233,7 +234,8 @@ def test_a_wrong_type_key_or_part_is_named(config, message):
 def test_to_dict(nlp):
     text = "I liked it.  Then it all went to the dogs."
     result = json.loads(json.dumps(to_dict(nlp(text))))
-    assert list(result) == ["text", "sentiment", "label", "sentences", "idioms", "aspects"]
+    lists = ["sentences", "idioms", "expressions", "aspects"]
+    assert list(result) == ["text", "sentiment", "label", *lists]
     assert [text[s["start"] : s["end"]] for s in result["sentences"]] == text.split("  ")
     (idiom,) = result["idioms"]
     assert text[idiom["start"] : idiom["end"]] == idiom["text"] == "went to the dogs"

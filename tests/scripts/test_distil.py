@@ -4,6 +4,7 @@ from collections import defaultdict
 import numpy as np
 import pytest
 import spacy
+import srsly
 import torch
 from conftest import ROOT, make_nlp
 from smoke_corpus import SMOKE, smoke_corpus
@@ -312,4 +313,5 @@ def test_refining_goes_on_from_the_bundled_model(teacher, corpus, student_paths,
     refined, pipe = train("refined.cfg", corpus, tmp_path, 2, **student_paths)
     assert pipe.state.shim.fingerprint != teacher.pipe.state.shim.fingerprint
     assert refined(TEXT)._.sentiment == pytest.approx(teacher.nlp(TEXT)._.sentiment, abs=0.3)
-    assert len(pipe.state.idioms.inventory) == len(teacher.pipe.state.idioms.inventory)
+    listed = [entry["idiom"] for entry in srsly.read_jsonl(corpus / "idioms.jsonl")]
+    assert [idiom.form for idiom in pipe.state.idioms.inventory] == listed

@@ -157,6 +157,7 @@ def test_a_saved_pipeline_on_reviews_with_idioms(folder, tmp_path, capsys):
     assert found["idioms"] == {
         **{"figurative": 2, "literal": 1, "accuracy": 66.7, "precision": 66.7, "recall": 100},
         **{"f": 80, "false_alarms": 100, "majority": 66.7, "usual_sense": 66.7},
+        "accuracy_interval": [20.8, 93.9],
     }
 
 

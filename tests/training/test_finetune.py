@@ -7,6 +7,7 @@ import shlex
 import subprocess
 import sys
 import zipfile
+from collections import Counter
 from itertools import product
 
 import numpy as np
@@ -168,7 +169,7 @@ def test_rehearsal_adds_the_models_own_trees_and_verdicts(tmp_path):
         Sample(text, labels=[crossing], uses=[Use(18, 28, "literal", "last straw")]),
         Sample(text, brackets=[(0, 9, "")]),
     ]
-    corpus = RehearsalCorpus(write_docs(tmp_path / "train.spacy", samples))
+    corpus = RehearsalCorpus(write_docs(tmp_path / "train.spacy", samples), phrase_weight=0)
     references = [example.reference for example in corpus(nlp)]
     plain, partial, treed = sorted(
         references,
@@ -184,6 +185,24 @@ def test_rehearsal_adds_the_models_own_trees_and_verdicts(tmp_path):
     assert [(s.text, s.label_) for s in partial.spans[USES_KEY]] == [("last straw", "literal")]
     assert texts(treed, BRACKETS_KEY) == ["The delay"]
     assert {id(example.reference) for example in corpus(nlp)} == set(map(id, references))
+
+
+def test_rehearsal_evens_out_labels_and_keeps_phrase_scores_under_the_new_ones(tmp_path):
+    text = "The food was terrible, but the view was wonderful and we stayed on."
+    samples = [Sample(text).label(stars) for stars in "55551"]
+    corpus = RehearsalCorpus(write_docs(tmp_path / "train.spacy", samples), balance=1)
+    nlp = make_nlp()
+    nlp.get_pipe("adacomp").initialize(
+        lambda: corpus(nlp), keep_weights=True, label_values={"1": -1, "5": 1}
+    )
+    totals = Counter()
+    for example in corpus(nlp):
+        group = example.reference.spans["gold_sentiment"]
+        for span, weight in zip(group, group.attrs["weights"], strict=True):
+            totals[span.text, span.label_] += weight
+    assert totals[text, "1"] == totals[text, "5"] == pytest.approx(2.5)
+    assert totals["terrible", "1"] > 5 * totals["terrible", "5"]
+    assert totals["wonderful", "5"] > 5 * totals["wonderful", "1"]
 
 
 @pytest.mark.parametrize(
