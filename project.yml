@@ -26,7 +26,7 @@ vars:
   made: 8000
   # The sets from which `judge` draws sentences, and how many.
   judged_sets: "magpie,senti4sd,cebab,amazon,blitzer,apps,skytrax,hotels,oats,imdb,tweets,goemotions,newsmtsc,emobank,sentfin,masc,sst"
-  judged: 60000
+  judged: 90000
   # For `refine`: how far the trained weights are moved back to the bundled ones, from 0 to 1.
   bundled_share: 0
   # What the workflows with a transformer or a teacher measure: dev, or test for the final figures.

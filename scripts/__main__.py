@@ -128,7 +128,7 @@ def judge(
     corpus: Path,
     output: Path,
     sets: Annotated[str, typer.Option(help="The training sets to draw from, with commas.")],
-    sentences: Annotated[int, typer.Option(min=1, help="How many to draw.")] = 60_000,
+    sentences: Annotated[int, typer.Option(min=1, help="How many to draw.")] = 90_000,
     share: Annotated[float, typer.Option(min=0, max=1, help="Of those, to judge now.")] = 1.0,
     gpu_id: int = -1,
 ) -> None:

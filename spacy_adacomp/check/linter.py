@@ -20,6 +20,8 @@ T = TypeVar("T")
 #: A passage that is longer than a Doc should be is cut after a sentence, or else a word.
 _PIECE = re.compile(r".{1,50000}\Z|.{1,50000}[.!?] |.{1,50000} |.{50000}", re.DOTALL)
 _BATCH_CHARACTERS = 100_000
+#: Typesetters put these beside a dash, where they keep spaCy from splitting the words.
+_JOINERS = str.maketrans("\u2060\u200b", "  ")
 #: A token may have a bracket or a tag stuck to it.
 _WORDS = re.compile(r"[\w%{$].*(?:\w|\}|(?<=s)['\u2019])|\w", re.DOTALL)
 
@@ -82,7 +84,8 @@ class Linter:
 
     def _find(self, pieces: list["_Piece"]) -> Iterator[tuple["_Piece", Found, SourceText]]:
         with self._nlp.memory_zone(), self._state.overriding(idiom_threshold=self._threshold):
-            tokenised = (make_doc(self._nlp, piece.prose.text) for piece in pieces)
+            texts = (piece.prose.text.translate(_JOINERS) for piece in pieces)
+            tokenised = (make_doc(self._nlp, text) for text in texts)
             docs = self._nlp.pipe(tokenised, batch_size=len(pieces))
             for piece, doc in zip(pieces, docs, strict=True):
                 for found in accepted(doc, self._state.settings.prefix):

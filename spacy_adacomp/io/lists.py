@@ -89,7 +89,8 @@ def _rows(file: TextFile, column: Column, *, split: bool = False) -> Iterator[Ro
         if not _COMMENT.match(text.strip()):
             text = _BULLET.sub("", text)
             named = _GROUP.match(text) if split else None
-            group, text = ({"group": named[1]}, text[named.end() :]) if named else ({}, text)
+            group = {"group": named[1].strip('"“” ')} if named else {}
+            text = text[named.end() :] if named else text
             for item in _SEPARATOR.split(text) if split else [text]:
                 if item := item.strip().strip(',;|[]"“”').strip():
                     yield Row(number, {key: item} | group, problem)

@@ -13,6 +13,7 @@ from ..text.doc_words import DocWords
 _PLACEHOLDER = re.compile(
     r"(?<![\w%])%(?:\(\w+\)|\d+\$)?[-+.\d]*[sdifr@](?!\w)|[$%]?\{\{? ?[\w.:!]{0,60} ?\}\}?"
 )
+_REACH = 70  # in characters: more than a placeholder has
 #: The encoder reads a word that a user has rated as the one of these whose score is nearest.
 _PLAIN_WORDS = {"terrible": -0.9, "bad": -0.5, "thing": 0.0, "good": 0.5, "excellent": 0.9}
 
@@ -58,6 +59,11 @@ def _with_slots_filled(words: list[str], doc_words: DocWords, offset: int) -> li
         if start < end:
             words[start - offset : end - offset] = ["someone", *"_" * (end - start - 1)]
     return words
+
+
+def is_in_placeholder(text: str, start_char: int) -> bool:
+    nearby = _PLACEHOLDER.finditer(text, max(start_char - _REACH, 0), start_char + _REACH)
+    return any(each.start() <= start_char < each.end() for each in nearby)
 
 
 def _role(match: Match) -> Role:

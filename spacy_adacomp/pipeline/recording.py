@@ -17,6 +17,7 @@ from ..results.record import Find, Origin, Record, checksum
 from ..sentiment_scale import leans
 from ..trees.chart import Rank
 from ..trees.forest import Ints
+from .candidates import is_in_placeholder
 from .inputs import DocSentence
 from .settings import Settings
 
@@ -105,8 +106,10 @@ def _add_find(
         return
     own = candidate.words
     words = dict.fromkeys(sentence.chars(at, at + 1) for at in own)
-    if len(words) == 1 and not candidate.id:  # a head has linked the parts of one token
-        return
+    if not candidate.id:  # a head may link the parts of one token, or a placeholder's name
+        text = sentence.doc_words.text
+        if len(words) == 1 or any(is_in_placeholder(text, start) for start, _ in words):
+            return
     name = candidate.id or " ".join(sentence.words[at] for at in own).lower()
     alpha = None if candidate.is_node or math.isnan(candidate.alpha) else candidate.alpha
     find = Find(row, name, is_accepted, candidate.kind, candidate.meaning, tuple(words), alpha)

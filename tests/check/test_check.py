@@ -49,6 +49,11 @@ def test_finds_and_their_status(run):
     assert run({"a.md": "He threw the ball up in the air and caught it."}, "a.md")[:2] == (0, "")
 
 
+def test_a_find_beside_a_typeset_dash_has_only_its_words(run):
+    output = run({"a.txt": "He did it\u2060\u2014spilled the beans, I mean."}, "a.txt")[1]
+    assert output.startswith('a.txt:1:12: idiom "spilled the beans"')
+
+
 def test_a_damaged_file_is_named_and_the_others_are_checked(run):
     files = {"a.json": '{\n"a": "b"\n"c"}', "b.srt": CUE, "c.py": CAKE}
     status, output, errors = run(files, "a.json", "missing.md", "b.srt", "c.py")

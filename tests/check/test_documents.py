@@ -89,6 +89,7 @@ def read(tmp_path_factory):
             '#~ msgid "no"\n#~ msgstr ""\n',
             ['a "b" c', "d"],
         ),
+        ("po", 'msgid\xa0"a b"\nmsgstr "no"\n', ["a b"]),
         (
             "po",
             'msgid ""\nmsgstr "Language: en\\n"\n\nmsgid "home.title"\nmsgstr "Welcome"\n',

@@ -14,7 +14,7 @@ from spacy_adacomp.heads.expressions import ExpressionHead
 from spacy_adacomp.idioms.kinds import KINDS
 from spacy_adacomp.idioms.lexicon import read_lexicon
 from spacy_adacomp.idioms.patterns import parse
-from spacy_adacomp.nn.batch import Batch, SentenceInput
+from spacy_adacomp.nn.batch import Batch, Candidate, Role, SentenceInput
 
 LAUNCH = "They called the launch off, which was a red flag."
 
@@ -115,6 +115,14 @@ def test_the_tagger_finds_what_the_inventory_has_lost():
     nlp.get_pipe("adacomp").remove_idioms(["pick up"])
     (span,) = nlp("They picked up the parcel.")._.expressions
     assert (span.text, span.label_, span._.meaning) == ("picked up", "PHRASAL_VERB", None)
+
+
+def test_a_placeholders_name_is_no_word_of_a_find(nlp, monkeypatch):
+    def link_all(self, batch, words):
+        return [Candidate(0, len(words), alpha=1.0, role=Role.WORDS, kind="COMPOUND")]
+
+    monkeypatch.setattr(ExpressionHead, "suggest", link_all)
+    assert [len(doc._.expressions) for doc in map(nlp, ["zorch test", "{zorch} test"])] == [1, 0]
 
 
 def test_the_idioms_command(capsys):

@@ -129,9 +129,9 @@ def test_a_users_entry_wins_and_can_be_removed():
 )
 def test_a_bad_entry_is_named_and_nothing_is_added(nlp, entry, cause):
     with pytest.raises(ValueError, match=cause) as error:
-        nlp.get_pipe("adacomp").add_idioms([{"idiom": "boil the ocean"}, entry])
+        nlp.get_pipe("adacomp").add_idioms([{"idiom": "boil the teapot"}, entry])
     assert repr(entry) in str(error.value)
-    assert not nlp(OCEAN)._.idiom_candidates
+    assert not nlp("They boil the teapot.")._.idiom_candidates
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])

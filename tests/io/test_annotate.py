@@ -388,6 +388,11 @@ def test_files_of_terms(tmp_path, name, content):
     assert list(read_terms(tmp_path / name)[0]) == ["feature", "battery life"]
 
 
+def test_a_group_of_terms_that_a_spreadsheet_has_quoted(tmp_path):
+    (tmp_path / "t.txt").write_text('"Parts: tank","grinder"\n')
+    assert read_terms(tmp_path / "t.txt")[0] == {"tank": "Parts", "grinder": "Parts"}
+
+
 @pytest.mark.parametrize(
     ("name", "content"),
     [

@@ -9,7 +9,7 @@ from .prose import find_comments
 from .source import DamagedError, Lines, Parts, SourceText
 
 _STRING = re.compile(r'"((?:[^"\\\n]|\\.)*+)"')
-_KEYWORD = r"^[ \t]*(msgctxt|msgid|msgid_plural|msgstr(?:\[\d+\])?)[ \t]+"
+_KEYWORD = r"^[^\S\n]*(msgctxt|msgid|msgid_plural|msgstr(?:\[\d+\])?)[^\S\n]++"
 _FIELD = re.compile(rf"{_KEYWORD}((?:{_STRING.pattern}\s*+)++)", re.MULTILINE)
 _UNCLOSED = re.compile(rf'(?:{_KEYWORD}|^[ \t]*+(?="))(?![ \t]*{_STRING.pattern}[ \t]*$)', re.M)
 _ESCAPE = re.compile(r"\\.")

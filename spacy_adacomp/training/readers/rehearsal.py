@@ -1,7 +1,7 @@
 """A corpus reader for fine-tuning, under which the model keeps what the corpus does not teach."""
 
 import random
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from spacy.language import Language
@@ -34,7 +34,7 @@ from ...results.doc_scores import DocScores
 from ...results.expressions import all_found, expression_words, expressions
 from ...results.targets import TARGET_LABELS, opinion_extent, target_probs
 from .mixed_corpus import read_examples
-from .rehearsed_labels import RehearsedPhrases, balance_labels
+from .rehearsed_labels import RehearsedText, rehearse_sentiment
 
 
 class RehearsalCorpus:
@@ -48,7 +48,7 @@ class RehearsalCorpus:
         path: A `.spacy` file.
         component: The name of the `adacomp` pipe to ask.
         phrase_weight: Of each of the model's phrase scores, where a user's has 1.
-        balance: A text's label weighs its rarity to this power. 1 makes all labels weigh alike.
+        balance: Of negative and positive texts, the rarer weigh their rarity to this power.
     """
 
     def __init__(
@@ -56,18 +56,19 @@ class RehearsalCorpus:
         path: Path,
         component: str = "adacomp",
         phrase_weight: float = 0.1,
-        balance: float = 0.75,
+        balance: float = 1.6,
     ) -> None:
-        if phrase_weight < 0 or not 0 <= balance <= 1:
+        if phrase_weight < 0 or not 0 <= balance <= 2:
             raise ValueError(
-                "`phrase_weight` must be 0 or more, and `balance` from 0 to 1, but got "
+                "`phrase_weight` must be 0 or more, and `balance` from 0 to 2, but got "
                 f"{phrase_weight} and {balance}."
             )
         self.path = Path(path)
         self.component, self.phrase_weight, self.balance = component, phrase_weight, balance
         self._examples: list[Example] = []
-        self._phrases: list[tuple[Doc, RehearsedPhrases]] = []
-        #: The model's labels and values when the examples were last given.
+        self._texts: list[RehearsedText] = []
+        self._first_values: Sequence[float] | None = None
+        #: The model's labels and values when the examples were last fitted to them.
         self._scale: object = None
 
     def __call__(self, nlp: Language) -> Iterator[Example]:
@@ -78,12 +79,12 @@ class RehearsalCorpus:
             )
         is_first = not self._examples
         self._examples = self._examples or self._read(nlp, pipe)
-        scale = list(pipe.ready().labels), pipe.state.values
+        labels, values = list(pipe.ready().labels), pipe.state.values
         # At first, the model may be about to take the corpus's labels in place of its own.
-        if scale != self._scale and scale[1] and (not is_first or self._has_labels(scale[0])):
-            for reference, rehearsed in self._phrases:
-                rehearsed.add_to(reference, scale[0], scale[1])
-        self._scale = scale
+        if (labels, values) != self._scale and (not is_first or self._has_labels(labels)):
+            if values and self._first_values:
+                rehearse_sentiment(self._texts, self._first_values, labels, values, self.balance)
+            self._scale = labels, values
         return iter(random.sample(self._examples, len(self._examples)))
 
     def _has_labels(self, labels: list[str]) -> bool:
@@ -99,13 +100,12 @@ class RehearsalCorpus:
                 f"{SENTIMENT_KEY!r}, {BRACKETS_KEY!r}, {USES_KEY!r} or {TARGETS_KEY!r}."
             )
         docs = pipe.pipe(make_doc(nlp, example.text) for example in examples)
-        balance_labels([example.reference for example in examples], self.balance)
+        prefix, self._first_values = pipe.settings.prefix, pipe.ready().values
         for example, doc in zip(examples, docs, strict=True):
-            prefix, weight = pipe.settings.prefix, self.phrase_weight
-            if weight and (
-                rehearsed := RehearsedPhrases.of(example.reference, doc, prefix, weight)
-            ):
-                self._phrases.append((example.reference, rehearsed))
+            if RehearsedText.suits(example.reference):
+                self._texts.append(
+                    RehearsedText(example.reference, doc, prefix, self.phrase_weight)
+                )
             _add_brackets(example.reference, doc, pipe.settings)
             _add_verdicts(example.reference, doc, pipe.settings)
             _add_targets(example.reference, doc, prefix)

@@ -1,9 +1,8 @@
-"""The sentiment gold of fine-tuning: the user's labels evened out, and the model's own phrases."""
+"""The sentiment gold of fine-tuning: the user's labels, and the starting model's own scores."""
 
 import random
 from collections import Counter
 from collections.abc import Sequence
-from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -11,76 +10,95 @@ from spacy.tokens import Doc, Span, SpanGroup
 
 from ...heads.gold import SENTIMENT_KEY, gold_labels
 from ...results.doc_scores import DocScores
-from ...sentiment_scale import label_shares
+from ...sentiment_scale import label_shares, leans
 
 #: A text rehearses at most so many of its nodes, which then weigh as much as all would.
 _MOST_NODES = 40
 #: A label that is less likely than this is left out.
 _LEAST = 0.03
-#: No label weighs more than this many times the commonest.
-_MOST_BOOST = 20
+#: No text weighs more than this many times another.
+_MOST_BOOST = 50
+
+Floats = NDArray[np.float64]
 
 
-class RehearsedPhrases(NamedTuple):
-    """What the starting model says of some phrases of one text."""
+class RehearsedText:
+    """A reference with no labels on its phrases, and what the starting model says of it.
 
-    n_gold: int  # the spans that were the user's own
-    tokens: list[tuple[int, int]]
-    weights: NDArray[np.float64]  # (phrases, the starting model's labels)
-    values: Sequence[float]
+    Args:
+        doc: The same text, scored.
+        phrase_weight: Of each phrase's scores.
+    """
 
-    @classmethod
-    def of(cls, reference: Doc, doc: Doc, prefix: str, weight: float) -> "RehearsedPhrases | None":
-        """None for a text whose phrases the user has labelled, and for labels without values."""
-        records = DocScores.require(doc, prefix).records
-        gold = reference.spans.get(SENTIMENT_KEY, ())
-        if records[0].origin.values is None or any(len(span) < len(reference) for span in gold):
-            return None
+    def __init__(self, reference: Doc, doc: Doc, prefix: str, phrase_weight: float) -> None:
+        self.reference = reference
+        self._gold = list(reference.spans.get(SENTIMENT_KEY, ()))
+        self._weights = [gold.weight for gold in gold_labels(reference)]
         tokens, probs = [], []
-        for record in records:
+        for record in DocScores.require(doc, prefix).records:
             n_words = len(record.leaves[0])
             for row, extent in enumerate(record.nodes):
                 span = reference.char_span(*extent)
                 # A text's label speaks for its sentences, and for the most of each.
-                if span is not None and not (gold and 3 * len(span) > 2 * n_words):
+                if span is not None and not (self._gold and 3 * len(span) > 2 * n_words):
                     tokens.append((span.start, span.end))
                     probs.append(record.probs[row])
-        drawn = random.Random(0).sample(range(len(tokens)), min(len(tokens), _MOST_NODES))
-        if not drawn:
-            return None
-        weights = np.array(probs, np.float64)[drawn] * weight * len(tokens) / len(drawn)
-        return cls(
-            len(gold), [tokens[number] for number in drawn], weights, records[0].origin.values
-        )
+        count = min(len(tokens), _MOST_NODES) if phrase_weight else 0
+        drawn = random.Random(0).sample(range(len(tokens)), count)
+        self._phrases = [
+            (tokens[number], probs[number] * phrase_weight * len(tokens) / count)
+            for number in drawn
+        ]
 
-    def add_to(self, reference: Doc, labels: Sequence[str], values: Sequence[float]) -> None:
-        """Under the labels that the model has now, in place of any that were added before."""
-        spans = list(reference.spans.get(SENTIMENT_KEY, ()))[: self.n_gold]
-        weights = [gold.weight for gold in gold_labels(reference)][: self.n_gold]
-        moved = self.weights @ label_shares(self.values, values).T
-        for (start, end), row in zip(self.tokens, moved, strict=True):
-            for number in np.flatnonzero(row >= _LEAST * row.sum()):
-                spans.append(Span(reference, start, end, labels[number]))
-                weights.append(float(row[number]))
-        _set_gold(reference, spans, weights)
-
-
-def balance_labels(references: Sequence[Doc], power: float) -> None:
-    """Weigh each text's label by its rarity to this power. The total weight stays."""
-
-    def text_labels(reference: Doc) -> list[str]:
+    @staticmethod
+    def suits(reference: Doc) -> bool:
         spans = reference.spans.get(SENTIMENT_KEY, ())
-        return [spans[0].label_] if len(spans) == 1 and len(spans[0]) == len(reference) else []
+        return len(reference) > 0 and all(len(span) == len(reference) for span in spans)
 
-    counts = Counter(label for reference in references for label in text_labels(reference))
-    most = max(counts.values(), default=0)
-    boosts = {label: min((most / count) ** power, _MOST_BOOST) for label, count in counts.items()}
-    total = sum(boosts[label] * count for label, count in counts.items())
-    for reference in references:
-        for label in text_labels(reference):
-            weight = next(gold_labels(reference)).weight * boosts[label] * counts.total() / total
-            _set_gold(reference, list(reference.spans[SENTIMENT_KEY]), [weight])
+    @property
+    def label(self) -> str:
+        """Empty unless the text has exactly one."""
+        return self._gold[0].label_ if len(self._gold) == 1 else ""
+
+    def set_gold(self, labels: Sequence[str], shares: Floats, boost: float) -> None:
+        """Under the labels that the model has now, in place of any that were set before.
+
+        Args:
+            shares: (labels, the starting model's labels), from `label_shares`.
+            boost: Multiplies the weight of the text's own label.
+        """
+        spans, weights = self._gold.copy(), [boost * weight for weight in self._weights]
+        for (start, end), probs in self._phrases:
+            row = shares @ probs
+            for number in np.flatnonzero(row >= _LEAST * row.sum()):
+                spans.append(Span(self.reference, start, end, labels[number]))
+                weights.append(float(row[number]))
+        group = SpanGroup(self.reference, spans=spans, attrs={"weights": weights})
+        self.reference.spans[SENTIMENT_KEY] = group
 
 
-def _set_gold(reference: Doc, spans: list[Span], weights: list[float]) -> None:
-    reference.spans[SENTIMENT_KEY] = SpanGroup(reference, spans=spans, attrs={"weights": weights})
+def rehearse_sentiment(
+    texts: Sequence[RehearsedText],
+    old_values: Sequence[float],
+    labels: Sequence[str],
+    values: Sequence[float],
+    balance: float,
+) -> None:
+    """Also weigh up the texts on the rarer side of neutral. Their total weight stays.
+
+    Within a side the labels keep their shares, so the model still learns that five stars are
+    commoner than four.
+    """
+    side_of = dict(zip(labels, np.sign(leans(values)).tolist(), strict=True))
+    sides = [side_of.get(text.label) for text in texts]
+    counts = Counter(side for side in sides if side is not None)
+    rare, common = sorted([-1.0, 1.0], key=counts.__getitem__)
+    boosts: dict[float | None, float] = {}
+    if counts[rare]:
+        boost = min((counts[common] / counts[rare]) ** balance, _MOST_BOOST)
+        relative = {rare: boost, 0.0: boost**0.5, common: 1.0}
+        total = sum(relative[side] * count for side, count in counts.items())
+        boosts = {side: each * counts.total() / total for side, each in relative.items()}
+    shares = label_shares(old_values, values)
+    for text, side in zip(texts, sides, strict=True):
+        text.set_gold(labels, shares, boosts.get(side, 1.0))
