@@ -70,7 +70,7 @@ class RehearsedText:
         spans, weights = self._gold.copy(), [boost * weight for weight in self._weights]
         for (start, end), probs in self._phrases:
             row = shares @ probs
-            for number in np.flatnonzero(row >= _LEAST * row.sum()):
+            for number in np.flatnonzero(row >= _LEAST * row.sum()).tolist():
                 spans.append(Span(self.reference, start, end, labels[number]))
                 weights.append(float(row[number]))
         group = SpanGroup(self.reference, spans=spans, attrs={"weights": weights})
