@@ -16,7 +16,7 @@ DYNET ?= work/dynet
 ENGINE ?= --rounds 3
 SCALING ?= --rounds 1 --longest 8
 
-.PHONY: demo test lowest bench
+.PHONY: demo test sanitise lowest bench
 
 demo: $(VENV)/.installed
 	@$(BIN)/python examples/print_tree.py
@@ -29,6 +29,14 @@ test: $(VENV)/.installed-dev
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 	$(BIN)/python -m pytest --numprocesses auto --maxprocesses 4 --dist loadfile
+
+# The core's tests under the address and undefined-behaviour sanitisers. It needs GCC on Linux.
+sanitise: $(VENV)/.installed-dev
+	$(BIN)/python scripts/compile_core.py work/sanitised \
+		-g -O1 -fno-wrapv -fsanitize=address,undefined -fno-sanitize-recover=all
+	CORE_BUILDS=work/sanitised ASAN_OPTIONS=detect_leaks=0 \
+		LD_PRELOAD="$$(gcc -print-file-name=libasan.so) $$(gcc -print-file-name=libstdc++.so)" \
+		$(BIN)/python -m pytest --capture=no tests/core/test_kernels.py
 
 lowest:
 	$(PYTHON) .ci/lowest.py work/lowest
@@ -44,7 +52,7 @@ $(DYNET)/.installed:
 	$(DYNET)/$(SCRIPTS)/pip install --quiet dynet38 "numpy<2"
 	touch $@
 
-$(VENV)/.installed: pyproject.toml
+$(VENV)/.installed: pyproject.toml $(wildcard spacy_adacomp/core/src/*)
 	$(PYTHON) -m venv $(VENV)
 	$(BIN)/python -c "import torch" 2>/dev/null || $(BIN)/pip install --quiet "$(TORCH)"
 	$(BIN)/pip install --quiet --editable .

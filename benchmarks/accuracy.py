@@ -102,12 +102,31 @@ def accuracy(
     return measure.summarise(measure.judge(samples, answers))
 
 
+def draw(points: dict[str, tuple[float, float]], path: Path) -> None:
+    """Each system at its words a second and its mean accuracy."""
+    from matplotlib.figure import Figure
+
+    figure = Figure(figsize=(6.4, 3.4), dpi=110, layout="constrained")
+    axes = figure.subplots()
+    for name, point in points.items():
+        is_ours = name == "Bundled"
+        axes.scatter(*point, color="tab:blue" if is_ours else "tab:grey", s=70 if is_ours else 40)
+        label = "adacomp" if is_ours else name
+        axes.annotate(label, point, xytext=(0, 8), textcoords="offset points", ha="center")
+    axes.set(xscale="log", xlabel="Words a second on one thread", ylabel="Mean of the sets, %")
+    axes.margins(0.15)
+    axes.xaxis.set_major_formatter("{x:,.0f}")
+    axes.spines[["top", "right"]].set_visible(False)
+    figure.savefig(path)
+
+
 def main(
     data: Path,
     model: Annotated[list[str] | None, typer.Option(help="A pipeline, beside the bundled.")] = None,
     part: Literal["dev", "test"] = "test",
     suite: bool = True,
     cache: Annotated[Path | None, typer.Option(help="A folder to keep rivals' scores in.")] = None,
+    plot: Annotated[Path | None, typer.Option(help="Draw accuracy against speed here.")] = None,
 ) -> None:
     torch.set_num_threads(1)
     sets = {
@@ -120,11 +139,16 @@ def main(
     pipelines = {name or "Bundled": load_pipeline(name)[0] for name in (None, *(model or ()))}
     systems = {name: from_pipeline(nlp) for name, nlp in pipelines.items()} | load_rivals()
 
-    rows = [
-        [title, *(f"{accuracy(system, cache, *task):.1f}" for system in systems.values())]
+    figures = {
+        title: [accuracy(system, cache, *task) for system in systems.values()]
         for title, task in sets.items()
-    ]
-    rows.append(["Words/s", *(f"{words_a_second(each, timed):,.0f}" for each in systems.values())])
+    }
+    figures["Mean"] = np.mean(list(figures.values()), axis=0).tolist()
+    speeds = [words_a_second(system, timed) for system in systems.values()]
+    if plot is not None:
+        draw(dict(zip(systems, zip(speeds, figures["Mean"], strict=True), strict=True)), plot)
+    rows = [[title, *(f"{figure:.1f}" for figure in row)] for title, row in figures.items()]
+    rows.append(["Words/s", *(f"{speed:,.0f}" for speed in speeds)])
     rows.append(["MB", *(f"{system.megabytes:.1f}" for system in systems.values())])
     print(f"{processor()}, one thread. The {part} sets.")
     print_table(["", *systems], rows)

@@ -12,7 +12,7 @@ import random
 import subprocess
 import tempfile
 from collections.abc import Callable, Sequence
-from functools import partial
+from functools import cached_property, partial
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -28,8 +28,9 @@ from torch import nn
 
 from scripts.datasets.treebanks import read_tree_file
 from scripts.papers.datasets import tree_doc
+from spacy_adacomp.core.library import find_library
+from spacy_adacomp.core.trees import PackedTreeLSTM
 from spacy_adacomp.models.adagrad import AdaGrad
-from spacy_adacomp.nn import fused
 from spacy_adacomp.nn.cells import LSTMState, TreeLSTM
 from spacy_adacomp.nn.compositions import Affine, Pool
 from spacy_adacomp.nn.papers.tables import LookupTable
@@ -61,7 +62,7 @@ class Encoded(NamedTuple):
 
 
 class OwnCell(TreeLSTM):
-    """As a subclass it gets no fused form, and so runs as a user's cell does."""
+    """As a subclass it gets no faster form, and so runs as a user's cell does."""
 
 
 class Model(nn.Module):
@@ -80,16 +81,26 @@ class Model(nn.Module):
         )
         self.optimizer = AdaGrad()
 
+    @cached_property
+    def packed(self) -> PackedTreeLSTM | None:
+        """For inference, which is timed before any training."""
+        library, switch = find_library(), self.switch if self.kind == "switch" else None
+        return library and PackedTreeLSTM(library, self.cell, switch)
+
     def states(self, forest: Forest, words: Ints) -> LSTMState:
         if self.kind == "recursion":
             return recurse(self.cell, forest, self.table(words))
         if self.kind == "own":
             return sweep(forest, self.cell.leaf(self.table(words)), self.cell)
         types, copies = np.unique(words, return_inverse=True)  # as TreeNetwork does
-        leaves = LSTMState(*(take(f, copies) for f in fused.leaf(self.cell, self.table(types))))
+        packed = None if torch.is_grad_enabled() else self.packed
+        leaves = (packed or self.cell).leaf(self.table(types))
+        leaves = LSTMState(*(take(field, copies) for field in leaves))
+        none = {"candidates": np.full(len(forest), -1), "verdicts": np.zeros(0, np.float32)}
+        if packed:
+            return packed.compose(forest, leaves, **none).state
         if self.kind != "switch":
             return sweep(forest, leaves, self.cell)
-        none = {"candidates": np.full(len(forest), -1), "verdicts": np.zeros(0, np.float32)}
         return self.switch.sweep(self.cell, forest, leaves, words=[], recall=None, **none).state
 
     def step(self, trees: Sequence[Encoded], train: bool) -> float:

@@ -24,7 +24,6 @@ from spacy.language import Language
 from timing import print_hardware, print_table, read_texts, seconds
 
 from spacy_adacomp.io.pipelines import load_pipeline
-from spacy_adacomp.nn import network
 from spacy_adacomp.pipeline import annotation
 from spacy_adacomp.pipeline.component import AdaComp
 
@@ -40,18 +39,19 @@ def from_spacy(nlp: Language) -> System:
 
 def time_stages(nlp: Language, pipe: AdaComp, texts: list[str]) -> dict[str, float]:
     """The seconds in each stage of one pass, less those of any stage that it calls."""
-    model = pipe.ready().shim.network
+    model = pipe.ready().shim.for_inference()
     stages = {
         "Tokenising": [(nlp, "make_doc")],
         "Normalising words": [(annotation, "DocWords")],
         "Matching idioms": [(annotation, "make_inputs")],
         "Encoder": [(model.encoder, "forward")],
-        "Scoring brackets": [(model.bracketer, "forward")],
+        "Scoring brackets": [(model, "_score_brackets")],
         "Idiom memory": [(model.switch.memory, "forward")],
-        "Decoding trees": [(network, "decode")],
+        "Decoding trees": [(model, "_decode")],
         "Leaves": [(model, "_leaves")],
         "Composing, and judging idioms": [(model, "_sweep"), (model, "_judge")],
         "Targets and aspects": [(head, "forward") for head in model.heads.values()],
+        "Tagging expressions": [(model, "_suggest")],
         "Storing the results": [(annotation, "make_records"), (pipe, "set_annotations")],
     }
     spent: Counter[str] = Counter(dict.fromkeys(stages, 0))
@@ -112,7 +112,7 @@ def main(treebank: Path, rounds: int = 5, count: int = 1000, model: str | None =
                 f"{1 / together[name]:,.0f}",
                 f"{together['DistilBERT'] / together[name]:.1f}",
                 f"{1000 * apart[name]:.1f}",
-                f"{apart[name] / apart['DistilBERT']:.0%}",
+                f"{apart[name] / apart['DistilBERT']:.1%}",
             ]
             for name in systems
         ),

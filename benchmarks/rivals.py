@@ -5,6 +5,7 @@ import os
 from collections.abc import Callable
 from importlib.metadata import version
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import NamedTuple
 
 import spacy
@@ -36,11 +37,10 @@ def from_pipeline(nlp: Language) -> System:
     )
 
 
-def load_distilbert() -> System:
+def _from_logits(logits: Callable[..., torch.Tensor]) -> Callable[[list[str]], list[float]]:
     """In length-sorted batches of 32."""
     os.environ["TOKENIZERS_PARALLELISM"] = "false"
     tokenizer = AutoTokenizer.from_pretrained(DISTILBERT)
-    model = AutoModelForSequenceClassification.from_pretrained(DISTILBERT).eval()
 
     @torch.inference_mode()
     def score(texts: list[str]) -> list[float]:
@@ -48,11 +48,51 @@ def load_distilbert() -> System:
         scores = torch.empty(len(texts))
         for rows in torch.tensor(list(map(len, encoded))).argsort().split(32):
             batch = tokenizer.pad({"input_ids": [encoded[i] for i in rows]}, return_tensors="pt")
-            scores[rows] = 2 * model(**batch).logits.softmax(dim=1)[:, 1] - 1
+            scores[rows] = 2 * logits(**batch).softmax(dim=1)[:, 1] - 1
         return scores.tolist()
 
+    return score
+
+
+def load_distilbert() -> System:
+    model = AutoModelForSequenceClassification.from_pretrained(DISTILBERT).eval()
     size = sum(parameter.nbytes for parameter in model.parameters())
-    return System(score, size / 1e6, DISTILBERT)
+    return System(_from_logits(lambda **batch: model(**batch).logits), size / 1e6, DISTILBERT)
+
+
+def load_distilbert_int8() -> System:
+    """Quantised by ONNX Runtime, with its default settings, and run by it."""
+    import onnxruntime
+    from onnxruntime.quantization import quantize_dynamic
+
+    model = AutoModelForSequenceClassification.from_pretrained(
+        DISTILBERT, attn_implementation="eager"
+    )
+    example = {
+        name: torch.ones(2, 3, dtype=torch.int64) for name in ("input_ids", "attention_mask")
+    }
+    example["attention_mask"][0, -1] = 0  # or the trace would leave out the mask
+    options = onnxruntime.SessionOptions()
+    options.intra_op_num_threads = 1
+    with TemporaryDirectory() as folder:
+        exported, quantised = Path(folder, "float.onnx"), Path(folder, "int8.onnx")
+        axes = {name: {0: "texts", 1: "pieces"} for name in example}
+        torch.onnx.export(
+            model.eval(),
+            (),
+            exported,
+            kwargs=example,
+            input_names=[*axes],
+            dynamic_axes=axes,
+            dynamo=False,
+        )
+        quantize_dynamic(exported, quantised)
+        session, size = onnxruntime.InferenceSession(quantised, options), quantised.stat().st_size
+
+    def logits(**batch: torch.Tensor) -> torch.Tensor:
+        return torch.from_numpy(session.run(None, {name: batch[name].numpy() for name in axes})[0])
+
+    return System(_from_logits(logits), size / 1e6, f"{DISTILBERT} int8 {onnxruntime.__version__}")
 
 
 def load_vader() -> System:
@@ -81,4 +121,9 @@ def load_textblob() -> System:
 
 
 def load_rivals() -> dict[str, System]:
-    return {"DistilBERT": load_distilbert(), "VADER": load_vader(), "TextBlob": load_textblob()}
+    return {
+        "DistilBERT": load_distilbert(),
+        "DistilBERT, int8": load_distilbert_int8(),
+        "VADER": load_vader(),
+        "TextBlob": load_textblob(),
+    }

@@ -1,23 +1,28 @@
 """How the pipeline starts and scales: start-up, memory, processes, long Docs, reading the scores.
 
-python benchmarks/scaling.py assets/sst/test.txt [start memory processes length reading]
+python benchmarks/scaling.py assets/sst/test.txt [start memory processes threads length reading]
 """
 
 import json
+import os
 import random
 import statistics
 import subprocess
 import sys
 from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from pathlib import Path
 from typing import Annotated
+from unittest.mock import patch
 
 import spacy
 import torch
 import typer
 from spacy.language import Language
 from timing import interleave, print_hardware, read_texts, seconds
+
+from spacy_adacomp.core.library import OFF_SWITCH
 
 _START = """
 import json, time
@@ -86,6 +91,27 @@ def processes(nlp: Language, texts: list[str], rounds: int) -> Iterator[str]:
         yield f"n_process=2, Docs of {size} sentences: {times[1] / times[2]:.2f} times one process"
 
 
+def threads(nlp: Language, texts: list[str], rounds: int) -> str:
+    parts = [texts[start::8] for start in range(8)]
+
+    def run(count: int) -> None:
+        with ThreadPoolExecutor(count) as pool:
+            list(pool.map(lambda part: sum(1 for _ in nlp.pipe(part)), parts))
+
+    times = interleave({count: partial(run, count) for count in (1, 2)}, rounds)
+    return f"Two threads with one pipeline, on sentences: {times[1] / times[2]:.2f} times one"
+
+
+def agreement(nlp: Language, texts: list[str]) -> str:
+    with patch.dict(os.environ, {OFF_SWITCH: "1"}):
+        plain = spacy.blank("en")
+        plain.add_pipe("adacomp")
+        pairs = list(zip(nlp.pipe(texts), plain.pipe(texts), strict=True))
+    same = statistics.fmean(a._.sentiment_label == b._.sentiment_label for a, b in pairs)
+    gap = statistics.median(abs(a._.sentiment - b._.sentiment) for a, b in pairs)
+    return f"The core and PyTorch: the same label on {same:.2%}, and a median gap of {gap:.0e}"
+
+
 def length(nlp: Language, texts: list[str], rounds: int, characters: int) -> str:
     text = " ".join(texts)
     text = (text * (characters // len(text) + 1))[:characters]
@@ -124,6 +150,8 @@ def main(
     known = {
         "start": lambda: [start(rounds)],
         "processes": lambda: processes(nlp, texts, rounds),
+        "threads": lambda: [threads(nlp, texts, rounds)],
+        "agreement": lambda: [agreement(nlp, texts)],
         "length": lambda: [length(nlp, texts, rounds, characters)],
         "reading": lambda: [reading(nlp, texts, rounds)],
         "memory": lambda: [memory(texts, sentences, longest)],

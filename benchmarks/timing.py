@@ -12,6 +12,7 @@ import spacy
 import torch
 
 from scripts.datasets.treebanks import read_tree_file
+from spacy_adacomp.core.library import instructions
 from spacy_adacomp.training.corpus.user_samples import from_tree
 
 Name = TypeVar("Name")
@@ -26,7 +27,8 @@ def processor() -> str:
 def print_hardware(rounds: int) -> None:
     print(
         f"{processor()} ({torch.backends.cpu.get_cpu_capability()}), PyTorch {torch.__version__}, "
-        f"spaCy {spacy.__version__}. One thread. Medians of {rounds} interleaved rounds."
+        f"spaCy {spacy.__version__}, core {instructions()}. "
+        f"One thread. Medians of {rounds} interleaved rounds."
     )
 
 

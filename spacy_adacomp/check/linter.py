@@ -10,7 +10,7 @@ from ..io.documents.readers import Document
 from ..io.documents.source import SourcePassage, SourceText
 from ..io.pipelines import load_pipeline
 from ..io.tokenising import make_doc
-from ..results.expressions import Found, accepted
+from ..results.expressions import Found, accepted, all_found
 from ..text.doc_words import DocWords
 from .comments import Switches
 from .settings import CheckSettings
@@ -88,7 +88,7 @@ class Linter:
             tokenised = (make_doc(self._nlp, text) for text in texts)
             docs = self._nlp.pipe(tokenised, batch_size=len(pieces))
             for piece, doc in zip(pieces, docs, strict=True):
-                for found in accepted(doc, self._state.settings.prefix):
+                for found in accepted(all_found(doc, self._state.settings.prefix)):
                     words = _words_of(found, piece.prose)
                     if words and self._is_reported(found, words.text):
                         yield piece, found, words

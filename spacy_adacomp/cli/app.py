@@ -4,9 +4,12 @@ import gc
 import io
 import sys
 from collections.abc import Sequence
+from importlib.metadata import version
+from typing import Annotated
 
 import typer
 
+from ..core.library import instructions
 from ..io.terminal import describe_error, echo
 from .annotate import annotate
 from .check import check
@@ -40,8 +43,23 @@ app.command()(similar)
 app.command()(mine)
 
 
+def _print_version(is_asked: bool) -> None:
+    if is_asked:
+        path = f"the compiled core ({name})" if (name := instructions()) else "PyTorch alone"
+        echo(f"adacomp {version('spacy_adacomp')}, on {path}")
+        raise typer.Exit
+
+
+_VERSION = typer.Option(
+    "--version",
+    callback=_print_version,
+    is_eager=True,
+    help="Show the version, and what runs on a CPU.",
+)
+
+
 @app.callback()
-def adacomp() -> None:
+def adacomp(_: Annotated[bool, _VERSION] = False) -> None:
     """Phrase sentiment, compositionality and idioms for spaCy."""
 
 

@@ -6,7 +6,6 @@ from itertools import pairwise
 from typing import ClassVar
 
 import numpy as np
-import torch
 from torch import Tensor, nn
 from torch.nn.functional import pad
 
@@ -22,6 +21,8 @@ from .texts import TrainingText
 
 #: A word links to one at most this far before it.
 _REACH = 5
+#: Added to the logit of each link, since links are rare.
+LINK_BIAS = -6
 #: A word's tag is one of these, or else a link: 1 + (distance - 1) * len(KINDS) + its kind.
 _NO_LINK, _NO_VERBAL_LINK = 0, -1
 _IS_NOT_VERBAL = np.append(True, np.tile(np.isin(KINDS, [COMPOUND, FIXED_PHRASE]), _REACH))
@@ -55,24 +56,28 @@ class ExpressionHead(Head):
 
     def forward(self, batch: Batch, output: Output) -> Tensor:
         """(words, tags). Outside training, `suggest` has done the work."""
-        return self._logits(batch, output.words) if self.training else output.words[:, :0]
+        return self.score_links(batch, output.words) if self.training else output.words[:, :0]
 
-    def _logits(self, batch: Batch, words: Tensor) -> Tensor:
+    def score_links(self, batch: Batch, words: Tensor) -> Tensor:
         later, earlier = self.ends(words).chunk(2, dim=1)
         distances = np.arange(1, _REACH + 1)
         before = (np.arange(len(words))[:, None] - distances).clip(min=0)  # (words, reach)
         pairs = take(earlier, before) + later.unsqueeze(1) + self.distances.weight.T
-        logits = self.kinds(pairs.relu()).float() - 6  # (words, reach, kinds); links are rare
+        logits = self.kinds(pairs.relu()).float() + LINK_BIAS  # (words, reach, kinds)
         is_outside = send(batch.position[:, None] < distances, words.device)
         return pad(logits.masked_fill(is_outside.unsqueeze(2), -1e4).flatten(1), (1, 0))
 
     def suggest(self, batch: Batch, words: Tensor) -> list[Candidate]:
-        probs = self._logits(batch, words).softmax(dim=1)[:, 1:].unflatten(1, (_REACH, -1))
-        strengths, distances = probs.sum(dim=2).max(dim=1)
-        linked = torch.nonzero(strengths >= self.threshold).squeeze(1)
-        by_kind = probs[linked, distances[linked]].cpu().numpy()  # (links, kinds)
+        probs = self.score_links(batch, words).softmax(dim=1).cpu().numpy()
+        linked = (probs[:, _NO_LINK] <= 1 - self.threshold).nonzero()[0]
+        if not len(linked):
+            return []
+        by_link = probs[linked, 1:].reshape(len(linked), _REACH, -1)
+        distances = by_link.sum(axis=2).argmax(axis=1)
+        by_kind = by_link[np.arange(len(linked)), distances]  # (links, kinds)
+        is_sure = by_kind.sum(axis=1) >= self.threshold
+        pairs, by_kind = np.array([linked - distances - 1, linked]).T[is_sure], by_kind[is_sure]
         chains: dict[int, list[int]] = {}  # the links of each, under its last word
-        pairs = np.stack([(linked - distances[linked] - 1).cpu(), linked.cpu()], axis=1)
         for link, (earlier, later) in enumerate(pairs.tolist()):
             chains[later] = [*chains.pop(earlier, []), link]
         found = [_as_candidate(pairs[links], by_kind[links]) for links in chains.values()]
@@ -114,7 +119,7 @@ class ExpressionHead(Head):
 
 def _as_candidate(pairs: Ints, by_kind: np.ndarray) -> Candidate:
     """From its links: (links, 2) their words, and (links, kinds) their probabilities."""
-    words = np.unique(pairs).tolist()
+    words = sorted(set(pairs.ravel().tolist()))
     start, end = words[0], words[-1] + 1
     return Candidate(
         start,

@@ -151,7 +151,7 @@ class TargetHead(Head):
         """`results.targets` describes them."""
         words, forest = output.heads[self.name], output.forest
         places = take(self.pointer.decode(words[:, _POINTER]), forest.starts)
-        n_words = send(np.diff(forest.spans), words.device)
+        n_words = send((forest.ends - forest.starts)[:, None], words.device)
         return {
             TARGETS: _sum_words(words[:, _SUMMED], forest.spans),
             OPINIONS: torch.cat([n_words, places], dim=1).float(),

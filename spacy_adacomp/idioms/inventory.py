@@ -96,11 +96,11 @@ class Inventory:
         if "'" in words or not _IGNORED.isdisjoint(words):
             places = [index for index in places if not _is_ignored(everything, index)]
             words = [everything[index] for index in places]
-        matches = []
+        matches, present = [], set(words)
         for key in self._possible_keys(words):
             idiom = self._by_key[key]
             patterns = compile_patterns(key, idiom.form, idiom.kind, idiom.from_user)
-            for fit in _occurrences(patterns, words):
+            for fit in _occurrences(patterns, words, present):
                 start, end = places[fit.start], places[fit.end - 1] + 1
                 has_hyphen = end - start > 2 and everything[end - 2] == "-"
                 is_noun = has_hyphen or (start and everything[start - 1] in _BEFORE_NOUNS)
@@ -168,14 +168,16 @@ def _is_rich(idiom: Idiom) -> bool:
     return sum(map(is_open, parse(idiom.form))) > 1
 
 
-def _occurrences(patterns: list[Pattern], words: list[str]) -> list[Fit]:
+def _occurrences(patterns: list[Pattern], words: list[str], present: set[str]) -> list[Fit]:
     """One expression's closest matches that do not overlap."""
     found = []
     for pattern in patterns:
-        for start in _possible_starts(pattern, words):
+        for start in _possible_starts(pattern, words) if _has_words(pattern, present) else ():
             if fit := align(pattern, words, start):
                 has_article = pattern.takes_article and _lacks_article(pattern, words, fit)
                 found.append(fit._replace(start=start - 1) if has_article else fit)
+    if len(found) < 2:
+        return found
     kept: list[Fit] = []
     for fit in sorted(found):
         if all(fit.end <= other.start or other.end <= fit.start for other in kept):
@@ -183,19 +185,26 @@ def _occurrences(patterns: list[Pattern], words: list[str]) -> list[Fit]:
     return kept
 
 
-def _possible_starts(pattern: Pattern, words: list[str]) -> set[int]:
+def _has_words(pattern: Pattern, present: set[str]) -> bool:
+    for part, _, forms, loose_forms, _ in pattern.elements:
+        if (
+            forms
+            and forms.isdisjoint(present)
+            and loose_forms.isdisjoint(present)
+            and part is Part.WORD
+        ):
+            return False
+    return True
+
+
+def _possible_starts(pattern: Pattern, words: list[str]) -> Iterable[int]:
     """Slots and gaps are short, so a match starts at or just before its first fixed word."""
-    fixed = [element for element in pattern.elements if element.part is Part.WORD]
-    for element in fixed:
-        if element.forms.isdisjoint(words) and element.loose_forms.isdisjoint(words):
-            return set()
-    first = fixed[0]
-    reach = 0 if first is pattern.elements[0] else 6
-    starts: set[int] = set()
-    for index, word in enumerate(words):
-        if word in first.forms or word in first.loose_forms:
-            starts.update(range(max(0, index - reach), index + 1))
-    return starts
+    first = next(element for element in pattern.elements if element.part is Part.WORD)
+    forms = first.forms | first.loose_forms
+    places = [index for index, word in enumerate(words) if word in forms]
+    if first is pattern.elements[0]:
+        return places
+    return {start for index in places for start in range(max(0, index - 6), index + 1)}
 
 
 def _lacks_article(pattern: Pattern, words: list[str], fit: Fit) -> bool:

@@ -10,7 +10,7 @@ from ..idioms.kinds import IDIOM
 from ..reasons.opinions import opinion
 from ..results import aspects, phrases, scores
 from ..results.doc_scores import DocScores
-from ..results.expressions import Found, accepted
+from ..results.expressions import Found, accepted, all_found
 from ..results.record import Record
 from ..sentiment_scale import choose_label
 from ..trees.brackets import Bracket, write_tree
@@ -20,7 +20,7 @@ def to_dict(doc: Doc, *, prefix: str = "") -> dict[str, Any]:
     """The text's sentiment, and its sentences, expressions and aspects, with their offsets."""
     stored = DocScores.require(doc, prefix)
     sentences = phrases.sentences(doc, prefix) or ()
-    listed = accepted(doc, prefix)
+    listed = accepted(all_found(doc, prefix))
     found = aspects.aspects(doc, prefix)
     return {
         "text": stored.text,

@@ -8,9 +8,12 @@ import torch
 from thinc.api import NumpyOps, Optimizer, PyTorchShim, get_current_ops, torch2xp, xp2torch
 from torch import Tensor, nn
 
+from ..core.library import find_library
+from ..core.network import with_core
 from ..nn.batch import Batch, Source
 from ..nn.devices import without_autocast
 from ..nn.network import Output, TreeNetwork, draw_weights, head_of
+from ..nn.tensors import hooks_of
 from .adagrad import AdaGrad
 from .optimizers import TorchOptimizer
 from .weights import dump_weights, fingerprint, load_weights
@@ -25,6 +28,11 @@ class NetworkShim(PyTorchShim):
         super().__init__(network.eval())  # on the GPU, after `spacy.require_gpu()`
         self.mixed_precision = False
         self._fingerprint: str | None = None
+        #: The network on the compiled core, and the registries of the original's hooks.
+        self._packed: tuple[TreeNetwork, list[Any]] | None = None
+
+    def __getstate__(self) -> dict[str, Any]:
+        return vars(self) | {"_packed": None}  # it holds addresses
 
     @property
     def network(self) -> TreeNetwork:
@@ -44,12 +52,24 @@ class NetworkShim(PyTorchShim):
 
     def forget_fingerprint(self) -> None:
         """Call this after changing the network's weights directly."""
-        self._fingerprint = None
+        self._fingerprint = self._packed = None
+
+    def for_inference(self) -> TreeNetwork:
+        """The network on the compiled core, if that is there and would skip no hook."""
+        weight = self.network.classifier.weight
+        if weight.device.type != "cpu" or weight.dtype is not torch.float32:
+            return self.network
+        if (packed := self._packed) is None:
+            library = find_library()
+            with torch.inference_mode(), without_autocast(weight.device):
+                network = with_core(self.network, library) if library else self.network
+            packed = self._packed = network, hooks_of(self.network)
+        return self.network if any(packed[1]) else packed[0]
 
     def predict(self, batch: Batch) -> Output:  # type: ignore[override]
         # A caller's autocast must not reach the network, whose kernels are for float32.
         with torch.inference_mode(), without_autocast(self.device):
-            return self.network(batch)
+            return self.for_inference()(batch)
 
     def begin_update(self, batch: Batch) -> tuple[Output, Callable[[Tensor], None]]:  # type: ignore[override]
         self.network.train()
@@ -72,10 +92,10 @@ class NetworkShim(PyTorchShim):
         self.network.start_encoder(source)
         self.network.to(self.device)
         draw_weights(self.network.fresh_modules())
-        self._fingerprint = None
+        self.forget_fingerprint()
 
     def finish_update(self, optimizer: Optimizer) -> None:
-        self._fingerprint = None
+        self.forget_fingerprint()
         parameters = dict(self.network.named_parameters())
         encoder = self.network.encoder
         slow = set() if encoder.pretrained is None else set(encoder.pretrained.parameters())
@@ -108,13 +128,13 @@ class NetworkShim(PyTorchShim):
         # In place, since cuDNN keeps an LSTM's weights in one block of memory.
         for weights, _, other in swaps:
             weights.copy_(other)
-        self._fingerprint = None
+        self.forget_fingerprint()
         try:
             yield
         finally:
             for weights, saved, _ in swaps:
                 weights.copy_(saved)
-            self._fingerprint = None
+            self.forget_fingerprint()
 
     def dump(self, about: dict[str, Any]) -> bytes:
         """The weights as safetensors, with some JSON about them."""
@@ -127,7 +147,7 @@ class NetworkShim(PyTorchShim):
             skip_other_heads: The data may have heads that the config leaves out.
         """
         state, about, name = load_weights(data)
-        self._fingerprint = None
+        self.forget_fingerprint()
         others = set(map(head_of, state)) - {"", *self.network.configured_heads}
         if skip_other_heads and others:
             state = {key: tensor for key, tensor in state.items() if head_of(key) not in others}

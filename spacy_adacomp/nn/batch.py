@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from enum import IntEnum
 from functools import cached_property
-from itertools import accumulate
+from itertools import accumulate, pairwise
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -156,6 +156,11 @@ class Batch:
         """(candidates,)"""
         return np.array([candidate.role for candidate in self.candidates], dtype=np.int64)
 
+    @property
+    def gaps(self) -> Ints:
+        """(candidates,) their `gaps`. A node has none."""
+        return np.array([0 if each.is_node else each.gaps for each in self.candidates], np.int64)
+
     def with_roots(self, spans: Ints) -> "Batch":
         """A copy with trees under these spans too. Each sentence's roots stay together."""
         spans = spans[find_spans(spans, self.roots) < 0]
@@ -183,18 +188,27 @@ class Batch:
     @cached_property
     def sentence_of(self) -> Ints:
         """(words,) the sentence that each word is in."""
-        return np.repeat(np.arange(len(self.lengths)), self.lengths)
+        return np.arange(len(self.lengths)).repeat(self.lengths)
+
+    @cached_property
+    def longest(self) -> int:
+        return int(self.lengths.max())
+
+    @cached_property
+    def sentence_spans(self) -> Ints:
+        """(sentences, 2)"""
+        return as_rows(pairwise(accumulate(self.lengths.tolist(), initial=0)))
 
     @property
     def is_sentence(self) -> NDArray[np.bool_]:
         """(roots,) whether each is a whole sentence."""
-        sentences = np.stack([self.offsets, self.offsets + self.lengths], axis=1)
-        return find_spans(self.roots, sentences) >= 0
+        starts, ends = self.roots.T
+        return ends - starts == self.lengths[self.sentence_of[starts]]
 
     @cached_property
     def grid(self) -> Ints:
         """(sentences, longest) word numbers. A short sentence repeats its last word."""
-        steps = np.minimum(np.arange(self.lengths.max()), self.lengths[:, None] - 1)
+        steps = np.minimum(np.arange(self.longest), self.lengths[:, None] - 1)
         return self.offsets[:, None] + steps
 
     @cached_property

@@ -37,13 +37,18 @@ class TreeDescent(nn.Module):
 
     def forward(self, batch: Batch, forest: Forest, words: Tensor, hidden: Tensor) -> Tensor:
         """(words, width)"""
-        nodes, parents = by_depth(forest, forest.roots[batch.is_sentence])
+        at_leaves = self.descend(forest, forest.roots[batch.is_sentence], hidden, len(words))
+        return self.result(torch.cat([at_leaves, words], dim=1))
+
+    def descend(self, forest: Forest, roots: Ints, hidden: Tensor, n_words: int) -> Tensor:
+        """(words, width) the state of each word's leaf under one of the roots, or zeros."""
+        nodes, parents = by_depth(forest, roots)
         sizes = [len(level) for level in nodes[1:]]
         order = np.concatenate(nodes)
         pairs = take(hidden, order[len(nodes[0]) :].reshape(-1, 2)).flatten(1)
         inputs = hardtanh(self.sides(pairs)).view(-1, self.pool.width)
         states = [hardtanh(self.root(take(hidden, nodes[0])))]
-        rows = send(np.concatenate(parents), words.device).split([0, *sizes])
+        rows = send(np.concatenate(parents), hidden.device).split([0, *sizes])
         for level_rows, level_inputs in zip(rows[1:], inputs.split(sizes), strict=False):
             above = states[-1].index_select(0, level_rows)
             both = torch.cat([above, level_inputs], dim=1)
@@ -52,10 +57,9 @@ class TreeDescent(nn.Module):
             )
 
         leaves = np.flatnonzero(order < forest.n_leaves)
-        places = np.zeros(len(words), np.int64)  # 0 is for a word with no tree
+        places = np.zeros(n_words, np.int64)  # 0 is for a word with no tree
         places[forest.starts[order[leaves]]] = leaves + 1
-        at_leaves = take(pad(torch.cat(states), (0, 0, 1, 0)), places)
-        return self.result(torch.cat([at_leaves, words], dim=1))
+        return take(pad(torch.cat(states), (0, 0, 1, 0)), places)
 
 
 def by_depth(forest: Forest, roots: Ints) -> tuple[list[Ints], list[Ints]]:

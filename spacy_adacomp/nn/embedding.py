@@ -1,11 +1,14 @@
 """A vector for any string, with no context."""
 
 import re
+import struct
 import zlib
+from collections.abc import Sequence
 from functools import lru_cache
 
 import numpy as np
 import torch
+from numpy.typing import NDArray
 from torch import Tensor, nn
 
 from .batch import Batch
@@ -20,13 +23,23 @@ _LONGEST = 40  # characters of a word that the features look at
 def _hashes(word: str) -> bytes:
     """Seven 32-bit hashes: two of the word itself, then its shape and affixes."""
     lower = word.lower()
-    kinds = (
-        "X" if c.isupper() else "x" if c.isalpha() else "d" if c.isdigit() else c for c in word
-    )
-    shape = _RUNS.sub(r"\1\1", "".join(kinds))
+    if word.isalpha() and word.islower():  # as most are
+        shape = "x" * min(len(word), 2)
+    else:
+        shape = _RUNS.sub(r"\1\1", "".join(map(_kind_of, word)))
     features = lower, lower[::-1], shape, lower[:3], lower[:5], lower[-2:], lower[-4:]
     hashes = [zlib.crc32(text.encode(), seed) for seed, text in enumerate(features)]
-    return np.array(hashes, dtype=np.uint32).tobytes()
+    return struct.pack("7I", *hashes)
+
+
+def _kind_of(c: str) -> str:
+    return "X" if c.isupper() else "x" if c.isalpha() else "d" if c.isdigit() else c
+
+
+def hash_words(words: Sequence[str]) -> NDArray[np.uint32]:
+    """(words, 7)"""
+    packed = b"".join([_hashes(word[:_LONGEST]) for word in words])
+    return np.frombuffer(packed, dtype=np.uint32).reshape(len(words), -1)
 
 
 class WordEmbedding(nn.Module):
@@ -56,8 +69,7 @@ class WordEmbedding(nn.Module):
     def forward(self, batch: Batch) -> Tensor:
         """(types, width) for each of `batch.word_types`."""
         words = batch.word_types[0]
-        packed = b"".join([_hashes(word[:_LONGEST]) for word in words])
-        hashes = np.frombuffer(packed, dtype=np.uint32).reshape(len(words), -1).astype(np.int64)
+        hashes = hash_words(words).astype(np.int64)
         vectors = self.table(words)
         if self.training:
             unseen = (torch.rand(len(words)) < self.word_dropout).numpy()

@@ -8,9 +8,8 @@ from ..trees.forest import Ints
 from .batch import Batch, Source
 from .devices import without_autocast
 from .embedding import WordEmbedding
-from .fused_encoder import run_lstms
 from .sized import Projection
-from .tensors import has_hooks, take
+from .tensors import take
 
 #: On a CPU, a step of an LSTM costs as much as this many more sentences would.
 _STEP_COST = 12
@@ -76,16 +75,15 @@ class RecurrentEncoder(Encoder):
 
     def forward(self, batch: Batch) -> Tensor:
         vectors, types = self.embed(batch), batch.word_types[1]
-        words = take(vectors, types)
-        infers = vectors.is_cpu and not (self.training or torch.is_grad_enabled())
-        if infers and not (has_hooks(self.rightward) or has_hooks(self.leftward)):
-            layers = zip(self.rightward, self.leftward, strict=True)
-            states = run_lstms(layers, batch, vectors, types)
-        else:
-            # Under autocast cuDNN would use float16, in which most of these gradients vanish.
-            with without_autocast(words.device):
-                states = self._run_padded(batch, words.to(next(self.rightward.parameters())))
-        return torch.cat([states, words.to(states.dtype)], dim=1)
+        states = self.run_lstms(batch, vectors, types)
+        return torch.cat([states, take(vectors, types).to(states.dtype)], dim=1)
+
+    def run_lstms(self, batch: Batch, vectors: Tensor, rows: Ints) -> Tensor:
+        """(words, 2 * hidden_width) from the last layer, given each word's row of `vectors`."""
+        words = take(vectors, rows).to(next(self.rightward.parameters()))
+        # Under autocast cuDNN would use float16, in which most of these gradients vanish.
+        with without_autocast(words.device):
+            return self._run_padded(batch, words)
 
     def _run_padded(self, batch: Batch, states: Tensor) -> Tensor:
         sentences = np.argsort(batch.lengths, kind="stable")

@@ -1,4 +1,4 @@
-"""The TreeLSTM again, written for speed. `cells.py` has it as the paper's equations.
+"""The TreeLSTM again, for fast training. `cells.py` has it as the paper's equations.
 
 A level is one gather, one matrix product and one sigmoid, straight into the store. The
 backward pass is written out, and finds the weights' gradient for many levels at once.
@@ -16,10 +16,10 @@ from torch import Tensor
 from torch.autograd.function import once_differentiable
 
 from ..trees.forest import Forest
-from .cells import Cell, LSTMState, TreeLSTM
+from .cells import TreeLSTM
 from .compositions import Affine, Pool
 from .store import Buffers, Store
-from .tensors import has_hooks, send
+from .tensors import hooks_of, send
 
 #: PyTorch would wrap a plain number at each use.
 _MINUS_ONE = torch.tensor(-1.0, device="cpu")
@@ -37,7 +37,7 @@ class _Trace(NamedTuple):
 
 def can_fuse(cell: object) -> TypeGuard[TreeLSTM]:
     """Not for a subclass or a hook, which would be skipped, or under mixed precision."""
-    if type(cell) is not TreeLSTM or has_hooks(cell):
+    if type(cell) is not TreeLSTM or any(hooks_of(cell)):
         return False
     device = cell.gates.weight.device.type
     if torch.amp.is_autocast_available(device) and torch.is_autocast_enabled(device):
@@ -49,36 +49,17 @@ def can_fuse(cell: object) -> TypeGuard[TreeLSTM]:
 
 def fuse(cell: Any, store: Store[Any], forest: Forest) -> Callable[[list[slice]], None] | None:
     """A function that composes some consecutive levels in the store, if the cell has one."""
-    if not can_fuse(cell):
+    if not (store.is_tracked and can_fuse(cell)):
         return None
     weight, bias = stack_weights(cell)
-    transposed, children = weight.T, send(forest.children.ravel(), weight.device)
+    children = send(forest.children.ravel(), weight.device)
 
     def run(levels: list[slice]) -> None:
         first, end = levels[0].start - forest.n_leaves, levels[-1].stop - forest.n_leaves
         rows = children[2 * first : 2 * end].split([2 * (s.stop - s.start) for s in levels])
-        if store.is_tracked:
-            store.token = _Levels.apply(store.buffers, levels, rows, store.token, weight, bias)
-            return
-        h, c = store.buffers.values
-        shape = -1, len(transposed)
-        for level, pairs in zip(levels, rows, strict=True):
-            columns = torch.addmm(bias, h.index_select(0, pairs).view(shape), transposed)
-            _step(columns, c.index_select(0, pairs).view(shape), h[level], c[level])
+        store.token = _Levels.apply(store.buffers, levels, rows, store.token, weight, bias)
 
     return run
-
-
-def leaf(cell: Cell[Any], inputs: Tensor) -> Any:
-    """What `cell.leaf(inputs)` gives."""
-    if torch.is_grad_enabled() or not can_fuse(cell):
-        return cell.leaf(inputs)
-    columns = cell.word(inputs)
-    update, i, o = columns.chunk(3, dim=1)
-    update.add_(update)
-    columns.sigmoid_()
-    c = i.addcmul(i, update, value=-2).neg_()
-    return LSTMState(h=_tanh_of_half(c + c).mul_(o), c=c)
 
 
 def stack_weights(cell: TreeLSTM) -> tuple[Tensor, Tensor]:

@@ -158,16 +158,20 @@ class IdiomMemory(Memory):
         spread = (1 - (valence.clamp(-1, 1) - knots).abs() * (_KNOTS - 1) / 2).relu() * rated
         vectors = take(self.vectors, rows)
         meaning = self.meaning(torch.cat([vectors, 4 * spread], dim=1))
-        return Recall(meaning, rated, self._weigh(batch, words, vectors) + self.prior(vectors))
 
-    def _weigh(self, batch: Batch, words: Tensor, vectors: Tensor) -> Tensor:
+        edits = np.array([min(candidate.edits, _MAX_EDITS) for candidate in batch.candidates])
+        by_edits = take(torch.eye(_MAX_EDITS + 1, device=words.device), edits)
+        features = torch.cat([self.read_context(batch, words, vectors), vectors, by_edits], dim=1)
+        return Recall(meaning, rated, self.evidence(features) + self.prior(vectors))
+
+    def read_context(self, batch: Batch, words: Tensor, vectors: Tensor) -> Tensor:
+        """(candidates, 14 * switch_width): each one's own words, and those around it."""
         starts, ends = batch.candidate_spans.T
         sentences = batch.sentence_of[starts]
         grid = batch.grid[sentences]  # (candidates, longest)
         real = np.arange(grid.shape[1]) < batch.lengths[sentences, None]
         within = (starts[:, None] <= grid) & (grid < ends[:, None])
-        gaps = np.array([0 if each.is_node else each.gaps for each in batch.candidates])
-        within &= gaps[:, None] >> (grid - starts[:, None]).clip(0, 62) & 1 == 0
+        within &= batch.gaps[:, None] >> (grid - starts[:, None]).clip(0, 62) & 1 == 0
         inside, outside = torch.from_numpy(np.stack([real & within, real & ~within])).to(
             words.device
         )
@@ -182,14 +186,8 @@ class IdiomMemory(Memory):
         attention = match.float().masked_fill(~outside, -1e4).softmax(dim=1) * outside
         attended = (context * attention.unsqueeze(2)).sum(dim=1)
         around = _average(context, outside)
-
-        edits = np.array([min(candidate.edits, _MAX_EDITS) for candidate in batch.candidates])
-        features = [
-            *(phrase, first, last),
-            *(attended, attended * query, around, around * query),
-            *(vectors, take(torch.eye(_MAX_EDITS + 1, device=words.device), edits)),
-        ]
-        return self.evidence(torch.cat(features, dim=1))
+        features = phrase, first, last, attended, attended * query, around, around * query
+        return torch.cat(features, dim=1)
 
 
 def _average(values: Tensor, mask: Tensor) -> Tensor:

@@ -12,7 +12,6 @@ from torch import Tensor, nn
 from ..trees.chart import Chart
 from ..trees.forest import Forest, Ints, as_rows, find_spans
 from ..trees.given import given_forest
-from . import fused
 from .batch import Batch, Candidate, Role, Source
 from .cells import Cell
 from .encoders import Encoder
@@ -172,21 +171,21 @@ class TreeNetwork(nn.Module):
                 batch = batch.with_roots(as_rows(dict.fromkeys(spans)))
 
         # Decode the trees.
-        forest = decode(batch, bracket_probs, accepted)
+        forest = self._decode(batch, bracket_probs, accepted)
 
         # Sweep.
-        state, switch_logits, alpha = self._sweep(batch, forest, words, recall, verdicts, accepted)
+        swept = self._sweep(batch, forest, words, recall, verdicts, accepted)
 
         # Classify.
         output = Output(
             forest=forest,
             words=words,
-            logits=self.classifier(state.h).float(),
-            hidden=state.h,
+            logits=self.classifier(swept.state.h).float(),
+            hidden=swept.state.h,
             bracket_logits=bracket_logits,
-            switch_logits=switch_logits,
-            alpha=alpha,
-            mixture=None if self.training else self._mixture(forest, state),
+            switch_logits=swept.logits,
+            alpha=swept.alpha,
+            mixture=None if self.training else self._mixture(forest, swept),
             verdicts=verdicts,
             accepted=accepted,
             evidence_logits=evidence_logits,
@@ -203,11 +202,10 @@ class TreeNetwork(nn.Module):
     def _score_brackets(self, batch: Batch, words: Tensor) -> tuple[Tensor | None, Floats]:
         """(sentences, longest, longest) as logits, and as probabilities for the decoder."""
         if self.bracketer is None:
-            return None, np.zeros((*batch.grid.shape, batch.grid.shape[1]))
+            return None, np.zeros((len(batch.lengths), batch.longest, batch.longest))
         logits = self.bracketer(batch, words).float()
         return logits, logits.detach().cpu().double().sigmoid().numpy()
 
-    @torch.no_grad()
     def _judge(
         self,
         batch: Batch,
@@ -218,20 +216,48 @@ class TreeNetwork(nn.Module):
     ) -> NDArray[np.float32]:
         """Each candidate's alpha. An idiom gets a tree of its own: the sentence's may cut it."""
         verdicts = np.array([candidate.alpha for candidate in batch.candidates], dtype=np.float32)
+        if not len(verdicts):
+            return verdicts
         by_evidence = np.isnan(verdicts) & (batch.roles != Role.IDIOM)
         if evidence_logits is not None and by_evidence.any():
-            verdicts[by_evidence] = evidence_logits.sigmoid().cpu().numpy()[by_evidence]
+            verdicts[by_evidence] = evidence_logits.detach().sigmoid().cpu().numpy()[by_evidence]
         undecided = np.isnan(verdicts) & (batch.roles == Role.IDIOM)
         if self.switch is not None and undecided.any():
-            spans = batch.candidate_spans[undecided]
-            chart = Chart(bracket_probs, batch.lengths, batch.keep[:0], np.diff(spans).max())
-            forest = Forest.grow(spans, chart.split)
-            alpha = self._sweep(batch, forest, words, recall, verdicts).alpha
+            forest = self.grow(
+                batch, bracket_probs, batch.candidate_spans[undecided], batch.keep[:0]
+            )
+            with torch.no_grad():
+                alpha = self._sweep(batch, forest, words, recall, verdicts).alpha
             assert alpha is not None
             verdicts[undecided] = take(alpha, forest.roots).cpu().numpy()
             # Older PyTorch would reuse the weights that it cast here, which take no gradient.
             torch.clear_autocast_cache()
         return verdicts
+
+    def _decode(self, batch: Batch, scores: Floats, accepted: list[int]) -> Forest:
+        """The best tree under each root that has the accepted candidates and the spans to keep."""
+        keep = batch.keep
+        if nodes := [index for index in accepted if batch.candidates[index].is_node]:
+            idioms = batch.candidate_spans[nodes]
+            ranks = batch.idiom_ranks[batch.sentence_of[idioms[:, :1]]]
+            keep = np.concatenate([keep, np.hstack([idioms, ranks])])
+        if (forest := given_forest(batch.roots, batch.lengths, keep[:, :2])) is not None:
+            return forest
+        return self.grow(batch, scores, batch.roots, keep)
+
+    def grow(self, batch: Batch, scores: Floats, spans: Ints, keep: Ints) -> Forest:
+        """The best tree under each span. `Chart` describes `scores` and `keep`."""
+        widest = np.diff(spans).max(initial=1)
+        return Forest.grow(spans, Chart(scores, batch.lengths, keep, widest).split)
+
+    def leaf(self, inputs: Tensor) -> Any:
+        return self.cell.leaf(inputs)
+
+    def compose(self, forest: Forest, leaves: Any, **for_switch: Any) -> Switched:
+        """The state of every node. `Switch.sweep` describes the other arguments."""
+        if self.switch is None:
+            return Switched(sweep(forest, leaves, self.cell))
+        return self.switch.sweep(self.cell, forest, leaves, **for_switch)
 
     def _sweep(
         self,
@@ -246,7 +272,7 @@ class TreeNetwork(nn.Module):
             return Switched(self._read_nodes(batch, forest, words))
         leaves = self._leaves(batch, forest, words)
         if self.switch is None:
-            return Switched(sweep(forest, leaves, self.cell))
+            return self.compose(forest, leaves)
         at_leaves = [index for index in accepted if batch.roles[index] == Role.LEAF]
         if at_leaves and recall is not None:
             by_word = np.full(len(batch.words), -1)
@@ -255,8 +281,7 @@ class TreeNetwork(nn.Module):
                 leaves, recall, by_word[forest.starts[: forest.n_leaves]]
             )
         at_nodes = np.where(batch.roles[:, None] <= Role.NODE, batch.candidate_spans, 0)
-        return self.switch.sweep(
-            self.cell,
+        return self.compose(
             forest,
             leaves,
             words=batch.words,
@@ -268,10 +293,10 @@ class TreeNetwork(nn.Module):
     def _leaves(self, batch: Batch, forest: Forest, words: Tensor) -> Any:
         leaves = forest.starts[: forest.n_leaves]
         if not (self.encoder.is_context_free and self.cell.shares_leaves):
-            return fused.leaf(self.cell, take(words, leaves))
+            return self.leaf(take(words, leaves))
         types = batch.word_types[1][leaves]
         _, firsts, copies = np.unique(types, return_index=True, return_inverse=True)
-        return _rows(fused.leaf(self.cell, take(words, leaves[firsts])), copies)
+        return _rows(self.leaf(take(words, leaves[firsts])), copies)
 
     def _read_nodes(self, batch: Batch, forest: Forest, words: Tensor) -> Any:
         """A node that will not be read, and would cost a run over its words, gets zeros."""
@@ -281,10 +306,10 @@ class TreeNetwork(nn.Module):
         blank = state.h.new_zeros(len(forest), self.cell.hidden_width)
         return state._replace(h=blank.index_copy(0, send(nodes, blank.device), state.h))
 
-    def _mixture(self, forest: Forest, state: Any) -> Tensor | None:
-        if fused.can_fuse(self.cell):
-            return self.cell.update.mixture(take(state.h, forest.children).flatten(1))
-        left, right = (_rows(state, rows) for rows in forest.children.T)
+    def _mixture(self, forest: Forest, swept: Switched) -> Tensor | None:
+        if swept.mixture is not None:
+            return swept.mixture
+        left, right = (_rows(swept.state, rows) for rows in forest.children.T)
         return self.cell.mixture(left, right)
 
 
@@ -297,17 +322,6 @@ def draw_weights(modules: Iterable[nn.Module]) -> None:
     for module in modules:
         if callable(reset_parameters := getattr(module, "reset_parameters", None)):
             reset_parameters()
-
-
-def decode(batch: Batch, scores: Floats, accepted: list[int]) -> Forest:
-    """The best tree under each root that has the accepted candidates and the spans to keep."""
-    idioms = batch.candidate_spans[[i for i in accepted if batch.roles[i] <= Role.NODE]]
-    ranks = batch.idiom_ranks[batch.sentence_of[idioms[:, :1]]]
-    keep = np.concatenate([batch.keep, np.hstack([idioms, ranks])])
-    if (forest := given_forest(batch.roots, batch.lengths, keep[:, :2])) is not None:
-        return forest
-    widest = np.diff(batch.roots).max(initial=1)
-    return Forest.grow(batch.roots, Chart(scores, batch.lengths, keep, widest).split)
 
 
 def _rows(state: Any, rows: Ints) -> Any:

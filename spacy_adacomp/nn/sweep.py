@@ -31,8 +31,8 @@ def sweep(
 
     Args:
         leaves: The states of the forest's first level.
-        compose: Called once for each further level, from the lowest up. A cell that has a
-            fused form is not called: that form runs in its place.
+        compose: Called once for each further level, from the lowest up. In training, a cell
+            that has a fused form is not called: that form runs in its place.
     """
     store, device = Store(leaves, len(forest)), leaves[0].device
     edges = list(accumulate(forest.level_sizes))

@@ -28,6 +28,7 @@ class Switched(NamedTuple):
     state: Any  # of every node
     logits: Tensor | None = None  # (nodes,) the switch's own verdict, where it was asked
     alpha: Tensor | None = None  # (nodes,) the share of the whole-phrase meaning that was used
+    mixture: Tensor | None = None  # (phrases, functions), if the sweep has kept it
 
 
 class Switch(nn.Module):

@@ -22,12 +22,18 @@ def take(values: Tensor, rows: Ints) -> Tensor:
     return taken if rows.ndim == 1 else taken.view(*rows.shape, *values.shape[1:])
 
 
-def has_hooks(module: nn.Module) -> bool:
-    """Whether it or a part has a hook, which a fused form would skip."""
-    return any(
-        m._forward_hooks or m._forward_pre_hooks or m._backward_hooks or m._backward_pre_hooks
+def hooks_of(module: nn.Module) -> list[dict[int, Any]]:
+    """The registries of it and its parts. A faster form would skip any hook in them."""
+    return [
+        hooks
         for m in module.modules()
-    )
+        for hooks in (
+            m._forward_hooks,
+            m._forward_pre_hooks,
+            m._backward_hooks,
+            m._backward_pre_hooks,
+        )
+    ]
 
 
 def from_bytes(data: bytes) -> Tensor:

@@ -8,6 +8,7 @@ import numpy as np
 import torch
 from torch import Tensor
 
+from ..trees.forest import Ints
 from .sized import DataSized
 from .tensors import send, take, to_bytes
 
@@ -51,11 +52,15 @@ class WordTable(DataSized):
             row = self._rows.get(_STRETCHED.sub(r"\1\1", word))
         return self._rows.get(_STRETCHED.sub(r"\1", word), -1) if row is None else row
 
+    def find(self, words: Sequence[str]) -> Ints:
+        """Each word's row, or -1."""
+        return np.array([self._row(word.lower()) for word in words], np.int64)
+
     def forward(self, words: Sequence[str]) -> Tensor:
         """(words, width)"""
         if not self._rows:
             return self.centroids.new_zeros(len(words), self.width)
-        rows = np.array([self._row(word.lower()) for word in words])
+        rows = self.find(words)
         codes = take(self.codes, rows.clip(min=0)).long()
         codes += torch.arange(codes.shape[1], device=codes.device) * _CENTROIDS
         known = send(rows >= 0, codes.device)

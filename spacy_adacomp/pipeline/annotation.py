@@ -3,9 +3,7 @@
 import multiprocessing
 import os
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import replace
 from itertools import accumulate, pairwise
-from typing import Any
 
 import numpy as np
 import torch
@@ -137,14 +135,14 @@ def _tokens(sentence: DocSentence, source: Source) -> Ints:
 
 
 def _record(
-    model: Model, state: ModelState, sentences: Sequence[DocSentence], **overrides: Any
+    model: Model, state: ModelState, sentences: Sequence[DocSentence], *, store_vectors: bool
 ) -> list[Record]:
-    settings = replace(state.settings, **overrides)
+    heads, origin = state.trained_heads, state.origin()
     records: dict[int, Record] = {}
     for indices, batch, output in run_batches(model, state, sentences):
         batched = [sentences[index] for index in indices]
-        columns = stored_columns(state.trained_heads, output, settings)
-        made = make_records(batched, batch, output, columns, state.origin())
+        columns = stored_columns(heads, output, store_vectors=store_vectors)
+        made = make_records(batched, batch, output, columns, origin)
         records.update(zip(indices, made, strict=True))
     return [records[index] for index in range(len(sentences))]
 
@@ -154,7 +152,9 @@ def _record_sentences(
 ) -> list[Record]:
     """A sentence whose spelling forces some nodes gets its own score from a tree without them."""
     twins = {index: twin for index, twin in enumerate(map(free_of_spelling, sentences)) if twin}
-    records = _record(model, state, [*sentences, *twins.values()])
+    records = _record(
+        model, state, [*sentences, *twins.values()], store_vectors=state.settings.store_vectors
+    )
     for index, twin_record in zip(twins, records[len(sentences) :], strict=True):
         records[index].probs[0] = twin_record.probs[0]
     return records[: len(sentences)]

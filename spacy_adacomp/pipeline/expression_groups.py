@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from spacy.tokens import Doc
 
 from ..idioms.kinds import IDIOM
-from ..results.expressions import Found, accepted, expressions
+from ..results.expressions import Found, accepted, expressions, found_in
 from ..results.record import Record
 from .span_group import AnchoredSpanGroup
 
@@ -22,7 +22,7 @@ def remove_expressions(doc: Doc, prefix: str) -> None:
 
 
 def add_expressions(doc: Doc, prefix: str, idioms_key: str, records: Sequence[Record]) -> None:
-    found = accepted(doc, prefix) if any(record.finds for record in records) else []
+    found = accepted(found_in(doc, records))
     idioms = [each for each in found if each.find.kind == IDIOM]
     _add_group(doc, prefix + idioms_key, idioms, "scores")
     if prefix + _KEY not in doc.spans:

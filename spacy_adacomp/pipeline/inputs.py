@@ -8,6 +8,7 @@ from spacy.tokens import Span
 
 from ..idioms.inventory import Inventory
 from ..nn.batch import SentenceInput, batches_by_length
+from ..parsers.builtin import BuiltinParser
 from ..parsers.protocol import Parser
 from ..results.record import Extent, Record
 from ..text.doc_words import DocWords
@@ -63,7 +64,9 @@ def make_inputs(
     Args:
         brackets: For each range, those to use instead of the parser's.
     """
-    if brackets is None:
+    if brackets is None and type(settings.parser) is BuiltinParser:
+        brackets = [()] * len(ranges)
+    elif brackets is None:
         brackets = _parse(settings.parser, ranges)
     is_forced = settings.force_idioms
     if is_forced is None:
@@ -158,6 +161,8 @@ def free_of_spelling(sentence: DocSentence) -> DocSentence | None:
     spaCy leaves "café." whole if the accent is decomposed, and "good.</b>" too. The stored
     tree cannot cut such a token, but the sentence should score as its plain spelling does.
     """
+    if not sentence.keep:
+        return None
 
     def is_accident(start: int, rank: Rank) -> bool:
         token = slice(*sentence.chars(start, start + 1))

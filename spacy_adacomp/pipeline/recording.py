@@ -19,17 +19,18 @@ from ..trees.chart import Rank
 from ..trees.forest import Ints
 from .candidates import is_in_placeholder
 from .inputs import DocSentence
-from .settings import Settings
 
 
-def stored_columns(heads: Iterable[Head], output: Output, settings: Settings) -> dict[str, Tensor]:
+def stored_columns(
+    heads: Iterable[Head], output: Output, *, store_vectors: bool
+) -> dict[str, Tensor]:
     """The heads' columns and the network's own, each with a row for every node."""
     columns: dict[str, Tensor] = {}
     for head in heads:
         columns |= head.columns(output)
     if output.mixture is not None:  # a word has none, which is stored as zeros
         columns["mixture"] = pad(output.mixture, (0, 0, output.forest.n_leaves, 0))
-    if settings.store_vectors:
+    if store_vectors:
         columns["vectors"] = output.hidden
     return columns
 
@@ -48,9 +49,9 @@ def make_records(
     owners = batch.sentence_of[spans[:, 0]]
     edges = np.searchsorted(owners, np.arange(len(sentences) + 1)).tolist()
     n_nodes = np.bincount(owners[in_tree]).tolist()
-    bounds = np.stack([chars[spans[:, 0], 0], chars[spans[:, 1] - 1, 1]], axis=1)
+    bounds = chars[spans - (0, 1), (0, 1)]
     arrays = {
-        name: column.cpu().numpy()[nodes].reshape(len(nodes), -1)
+        name: column.cpu().numpy().take(nodes, axis=0).reshape(len(nodes), -1)
         for name, column in columns.items()
     }
     judged = _judged_by_sentence(batch, output)
@@ -97,8 +98,10 @@ def _add_find(
     record: Record, sentence: DocSentence, candidate: Candidate, is_accepted: bool
 ) -> None:
     """What a user rated gets exactly that score. A word that has only a score is no find."""
-    if (row := record.rows.get(sentence.chars(*candidate.extent))) is None:
+    rows = (record.offsets == sentence.chars(*candidate.extent)).all(axis=1).nonzero()[0]
+    if not len(rows):
         return
+    row = int(rows[0])
     values = record.origin.values
     if is_accepted and values and not math.isnan(candidate.valence):
         record.probs[row] = _with_mean(candidate.valence, leans(values))
@@ -122,12 +125,17 @@ def _stored_nodes(batch: Batch, output: Output, chars: Ints) -> tuple[Ints, NDAr
     order = forest.preorder
     trees = forest.trees[order]
     is_root = forest.roots[trees] == order
-    is_first_tree = np.diff(batch.sentence_of[forest.starts[forest.roots]], prepend=-1) > 0
+    is_first_tree = _is_new(batch.sentence_of[forest.starts[forest.roots]])
     # Inside a token of several words, a node has the same characters as the one before.
     starts, ends = chars[forest.starts[order], 0], chars[forest.ends[order] - 1, 1]
-    is_new = (np.diff(starts, prepend=-1) != 0) | (np.diff(ends, prepend=-1) != 0)
+    is_new = _is_new(starts) | _is_new(ends)
     stored = is_root | (is_first_tree[trees] & is_new)
     return order[stored], is_first_tree[trees[stored]]
+
+
+def _is_new(values: Ints) -> NDArray[np.bool_]:
+    """Whether each differs from the one before."""
+    return np.concatenate([[True], values[1:] != values[:-1]])
 
 
 def _with_mean(sentiment: float, values: Sequence[float]) -> list[float]:

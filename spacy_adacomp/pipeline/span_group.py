@@ -24,13 +24,16 @@ class AnchoredSpanGroup(SpanGroup):
     This one finds its characters again. It is saved, and copied, as a plain SpanGroup.
     """
 
+    __slots__ = "_anchors", "_n_tokens"
+
     def __init__(self, doc: Doc, **arguments: Any) -> None:
         super().__init__(doc, **arguments)
         self._anchor()
 
     def _anchor(self) -> None:
         self._n_tokens = len(self.doc)
-        self._anchors = [(s.start_char, s.end_char, s.label, s.kb_id, s.id) for s in self]
+        spans = map(super().__getitem__, range(len(self)))
+        self._anchors = tuple([(s.start_char, s.end_char, s.label, s.kb_id, s.id) for s in spans])
 
     def _follow_tokens(self) -> None:
         if len(self.doc) == self._n_tokens:

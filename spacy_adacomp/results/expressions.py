@@ -1,6 +1,6 @@
 """The idioms and other expressions as Spans. These are the extensions' getters."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from spacy.tokens import Doc, Span, Token
@@ -19,18 +19,23 @@ class Found(NamedTuple):
 def all_found(doc: Doc, prefix: str) -> Iterator[Found]:
     """The expressions, and the idioms that were rejected."""
     scores = DocScores.of(doc, prefix)
-    for record in scores.records if scores else ():
+    return found_in(doc, scores.records if scores else ())
+
+
+def found_in(doc: Doc, records: Iterable[Record]) -> Iterator[Found]:
+    for record in records:
         for find in record.finds:
-            assert scores is not None
-            span = scores.cover(doc, *record.bounds[find.row], label=find.kind, span_id=find.id)
+            start, end = record.offsets[find.row].tolist()
+            span = doc.char_span(start, end, find.kind, alignment_mode="expand", span_id=find.id)
+            assert span is not None
             yield Found(span, find, record.alpha_of(find))
 
 
-def accepted(doc: Doc, prefix: str) -> list[Found]:
+def accepted(all_finds: Iterable[Found]) -> list[Found]:
     """The expressions in order. One may lie in the gap of another, but no two idioms overlap."""
     kept: list[Found] = []
     idioms_end = 0
-    for found in all_found(doc, prefix):
+    for found in all_finds:
         is_idiom = found.find.kind == IDIOM
         # A later merge can bring two idioms into one token.
         if found.find.accepted and not (is_idiom and found.span.start < idioms_end):
@@ -42,7 +47,7 @@ def accepted(doc: Doc, prefix: str) -> list[Found]:
 def expressions(doc: Doc, prefix: str) -> list[Span] | None:
     if DocScores.of(doc, prefix) is None:
         return None
-    return [found.span for found in accepted(doc, prefix)]
+    return [found.span for found in accepted(all_found(doc, prefix))]
 
 
 def idioms(doc: Doc, prefix: str) -> list[Span] | None:

@@ -49,6 +49,9 @@ class Find(NamedTuple):
     alpha: float | None = None  # if it forced no node, and so its row has none
 
 
+_DEFAULTS = tuple(Find._field_defaults.values())
+
+
 @dataclass(eq=False)
 class Record:
     """One sentence's results. Every offset is a character of the Doc.
@@ -136,7 +139,9 @@ class Record:
         return [find for find in self.finds if find.kind == IDIOM]
 
     def alpha_of(self, find: Find) -> float | None:
-        return self.alphas[find.row] if find.alpha is None and self.alphas else find.alpha
+        if find.alpha is None and "alpha" in self.columns:
+            return self.columns["alpha"].item(find.row, 0)
+        return find.alpha
 
     def only_row(self, row: int, extent: Extent) -> "Record":
         """A record of one row, which is given this extent."""
@@ -240,7 +245,7 @@ def _unpack(stored: dict[str, Any], at: int, end_char: int) -> Record:
 
 def _stored_find(find: Find) -> tuple[Any, ...]:
     """Its first three fields, if the others have their defaults."""
-    return find[:3] if find == Find(*find[:3]) else tuple(find)
+    return find[:3] if find[3:] == _DEFAULTS else tuple(find)
 
 
 def _moved(find: Find, by: int) -> Find:

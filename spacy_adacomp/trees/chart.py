@@ -38,14 +38,8 @@ class Chart:
         self, scores: NDArray[np.floating], lengths: Ints, keep: Ints, max_width: int | None = None
     ) -> None:
         n = scores.shape[1]
-        self._sentence = np.repeat(np.arange(len(lengths)), lengths)  # (words,)
-        self._position = np.arange(lengths.sum()) - (lengths.cumsum() - lengths)[self._sentence]
-
-        # A span crosses fewer than n others, so each rank outweighs all below it.
-        scores = scores.astype(np.float64)
-        starts, ends, ranks = keep.T
-        cells = self._sentence[starts], self._position[starts], self._position[ends - 1]
-        np.add.at(scores, cells, float(max(n, _LEAST_BASE)) ** ranks)
+        self._sentence, self._position = _places(lengths)
+        scores = with_constraints(scores, lengths, keep)
 
         widest = min(n, max_width or n)
         by_start = np.zeros((widest + 1, n + 1, len(lengths)))  # (width, start, sentence)
@@ -67,6 +61,26 @@ class Chart:
             self._best[left, start, sentence] + self._best[widths - left, start + left, sentence]
         )
         return starts + 1 + total.argmax(axis=1)
+
+
+def _places(lengths: Ints) -> tuple[Ints, Ints]:
+    """Each word's sentence, and its position there."""
+    sentence = np.repeat(np.arange(len(lengths)), lengths)
+    return sentence, np.arange(lengths.sum()) - (lengths.cumsum() - lengths)[sentence]
+
+
+def with_constraints(
+    scores: NDArray[np.floating], lengths: Ints, keep: Ints
+) -> NDArray[np.float64]:
+    """The scores with a bonus for each span to keep. See `Chart`."""
+    result = scores.astype(np.float64, order="C")
+    if len(keep):
+        sentence, position = _places(lengths)
+        starts, ends, ranks = keep.T
+        cells = sentence[starts], position[starts], position[ends - 1]
+        # A span crosses fewer than n others, so each rank outweighs all below it.
+        np.add.at(result, cells, float(max(scores.shape[1], _LEAST_BASE)) ** ranks)
+    return result
 
 
 def crossing_mask(brackets: Ints, n_sentences: int, n: int) -> NDArray[np.bool_]:

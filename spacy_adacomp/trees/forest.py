@@ -68,7 +68,7 @@ class Forest:
         cls, starts: Ints, ends: Ints, trees: Ints, children: Ints, roots: Ints, heights: Ints
     ) -> "Forest":
         """Renumber nodes that come in any order. Here `children` has a row for a leaf too."""
-        order = np.argsort(heights, kind="stable")
+        order = heights.argsort(kind="stable")
         number = np.empty_like(order)
         number[order] = np.arange(len(order))
         level_sizes = np.bincount(heights, minlength=1).tolist()
@@ -78,7 +78,7 @@ class Forest:
     @cached_property
     def spans(self) -> Ints:
         """(nodes, 2)"""
-        return np.stack([self.starts, self.ends], axis=1)
+        return np.array([self.starts, self.ends]).T.copy()
 
     @cached_property
     def preorder(self) -> Ints:
@@ -95,8 +95,8 @@ def find_spans(wanted: Ints, spans: Ints) -> Ints:
     if not len(spans):
         return np.full(len(wanted), -1)
     keys, queries = (array[:, 0] << 32 | array[:, 1] for array in (spans, wanted))
-    order = np.argsort(keys, kind="stable")
-    rows = order[np.searchsorted(keys[order], queries).clip(max=len(keys) - 1)]
+    order = keys.argsort(kind="stable")
+    rows = order.take(keys[order].searchsorted(queries), mode="clip")
     return np.where(keys[rows] == queries, rows, -1)
 
 

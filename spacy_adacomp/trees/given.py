@@ -14,10 +14,10 @@ def given_forest(roots: Ints, lengths: Ints, brackets: Ints) -> Forest | None:
     Args:
         lengths: (sentences,) whose words are numbered in one sequence.
     """
-    n, ends = lengths.sum(), lengths.cumsum()
-    words = np.arange(n)
+    n = lengths.sum()
     if len(brackets) < n - 2 * len(lengths):
         return None
+    words, ends = np.arange(n), lengths.cumsum()
     keys = np.concatenate([_key(*brackets.T), _key(ends - lengths, ends), _key(words, words + 1)])
     keys.sort()
     keys = keys[np.append(True, keys[1:] != keys[:-1])]  # several times faster than np.unique

@@ -44,4 +44,4 @@ class SpanTable:
 def spread(starts: Ints, lengths: Ints) -> Ints:
     """`range(start, start + length)` for each pair, end to end."""
     places = lengths.cumsum() - lengths
-    return np.arange(lengths.sum()) + np.repeat(starts - places, lengths)
+    return np.arange(lengths.sum()) + (starts - places).repeat(lengths)

@@ -90,23 +90,6 @@ def test_revised_nodes_equal_a_loop_over_nodes_fused_or_not(cell, lengths, seed)
         torch.testing.assert_close(state.h, expected[0])
 
 
-def test_the_fused_leaf_is_the_cells():
-    cell, inputs = tree_lstm(), 3 * torch.randn(50, 3)
-    with torch.no_grad():
-        torch.testing.assert_close(fused.leaf(cell, inputs), cell.leaf(inputs))
-
-
-@pytest.mark.parametrize("depth", [1, 3])
-@given(sentences=SENTENCES)
-def test_the_fused_encoder_is_pytorchs_lstm(depth, sentences):
-    embedding = WordEmbedding(width=5, vector_width=3, hash_rows=50, hash_width=4, word_dropout=0)
-    torch.nn.init.normal_(embedding.features)
-    encoder = BiLSTMEncoder(embedding=embedding, hidden_width=3, depth=depth).double().eval()
-    plain = encoder(batch_of(sentences))
-    with torch.no_grad():
-        torch.testing.assert_close(encoder(batch_of(sentences)), plain)
-
-
 @given(sentences=SENTENCES)
 def test_equal_words_share_a_leaf_with_no_change_in_values_or_gradients(sentences):
     class Unshared(WordVectors):
@@ -125,14 +108,6 @@ def test_equal_words_share_a_leaf_with_no_change_in_values_or_gradients(sentence
         )
         outcomes.append([logits, *(gradient.to_dense() for gradient in gradients)])
     torch.testing.assert_close(*outcomes)
-
-
-def test_a_hook_on_an_lstm_still_runs():
-    nlp, calls = make_nlp(), []
-    encoder = nlp.get_pipe("adacomp").state.shim.network.encoder
-    fast = nlp(TEXT)._.sentiment
-    encoder.leftward[1].register_forward_hook(lambda *_: calls.append(1))
-    assert nlp(TEXT)._.sentiment == pytest.approx(fast, abs=1e-5) and calls
 
 
 def test_dropout_keeps_equal_words_apart():

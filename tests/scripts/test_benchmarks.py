@@ -18,6 +18,7 @@ def load(monkeypatch):
     monkeypatch.setattr(torch, "set_num_threads", lambda _: None)
     rivals = importlib.import_module("rivals")
     monkeypatch.setattr(rivals, "load_distilbert", rivals.load_vader)
+    monkeypatch.setattr(rivals, "load_distilbert_int8", rivals.load_vader)
     return importlib.import_module
 
 
@@ -47,7 +48,7 @@ def test_the_pipelines_stages_add_up(load, capsys, monkeypatch):
 
 
 def test_each_measure_of_scaling_is_reported(load, capsys):
-    measures = ["start", "length", "reading", "memory"]
+    measures = ["start", "threads", "agreement", "length", "reading", "memory"]
     load("scaling").main(TREES, measures, rounds=1, sentences=1000, characters=2000)
     assert len(capsys.readouterr().out.splitlines()) == 1 + len(measures)
 
@@ -63,16 +64,17 @@ def test_cached_scores_belong_to_a_version_and_its_texts(load, tmp_path):
     assert scores(2, "b", ["x"]) == scores(2, "a", ["y"]) == [2]
 
 
-def test_the_accuracy_table(load, capsys, monkeypatch):
+def test_the_accuracy_table(load, capsys, monkeypatch, tmp_path):
     accuracy = load("accuracy")
     cases = accuracy.read_suite(accuracy.SUITE, "dev")
     monkeypatch.setattr(accuracy, "read_suite", lambda *_: cases[::200])
     binary = accuracy.MAIN_SETS["dynasent"]
     three = binary._replace(title="Three", measure=accuracy.MAIN_SETS["tweets"].measure)
     monkeypatch.setattr(accuracy, "MAIN_SETS", {"dynasent": binary, "three": three})
-    accuracy.main(SMOKE, part="dev")
+    accuracy.main(SMOKE, part="dev", plot=tmp_path / "plot.svg")
+    assert "TextBlob" in (tmp_path / "plot.svg").read_text(encoding="utf-8")
     found = rows(capsys)
-    assert found["Kind"] == ["Bundled", "DistilBERT", "VADER", "TextBlob"]
+    assert found["Kind"] == ["Bundled", "DistilBERT", "DistilBERT, int8", "VADER", "TextBlob"]
     assert float(found["SST, binary"][0]) > 50 and float(found["MB"][0]) < 25
     assert all(0 <= float(figure) <= 100 for figure in found["Three"])
 
