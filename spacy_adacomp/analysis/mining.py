@@ -68,9 +68,12 @@ def _uses(doc: Doc, threshold: float, prefix: str) -> Iterator[tuple[Span, Span,
         if (alphas := record.alphas) is None:
             raise ValueError("This model has no switch, so it scores no phrase as a whole.")
         sentence = scores.cover(doc, *record.extent)
-        finds = sorted(record.idioms, key=lambda find: (not find.accepted, -alphas[find.row]))
+        own_alphas = {find.row: find.alpha for find in record.finds if find.alpha is not None}
+        alphas = [own_alphas.get(row, alpha) for row, alpha in enumerate(alphas)]
+        finds = sorted(record.finds, key=lambda find: (not find.accepted, -alphas[find.row]))
         taken: set[int] = set()
-        listed = [(find.row, find.id) for find in finds]
+        # What the tagger found has an alpha of its own, and no meaning.
+        listed = [(find.row, find.id) for find in finds if find.alpha is None or find.meaning]
         unlisted = [(row, "") for row in range(record.n_nodes)]
         for row, name in listed + unlisted:
             if alphas[row] >= threshold:

@@ -102,7 +102,7 @@ def test_the_tagger_links_words_over_a_gap_and_keeps_idioms_for_the_setting(monk
     logits[:, 0] = 10
     logits[3, 1 + 2 * len(KINDS) + KINDS.index("PHRASAL_VERB")] = 20  # three words back
     logits[5, 1 + KINDS.index("IDIOM")] = 20
-    monkeypatch.setattr(head, "_logits", lambda batch, words: logits)
+    monkeypatch.setattr(head, "score_links", lambda batch, words: logits)
     batch = Batch.of([SentenceInput(words, [(0, 6)])])
     (verb,) = head.suggest(batch, logits)
     assert (list(verb.words), verb.kind) == ([0, 3], "PHRASAL_VERB")

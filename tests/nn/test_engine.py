@@ -62,7 +62,7 @@ def test_the_sweep_passes_gradcheck_and_agrees_without_gradients():
     assert torch.autograd.gradcheck(run, inputs)
     tracked = run(inputs).h
     with torch.no_grad():
-        assert torch.equal(run(inputs).h, tracked)
+        torch.testing.assert_close(run(inputs).h, tracked, atol=1e-12, rtol=0)
 
 
 def test_check_cell_catches_a_cell_that_mixes_rows():

@@ -255,7 +255,7 @@ def test_the_switch_is_lius_equations_5_to_8(retrieves):
     forest = Forest.grow(as_rows([(0, 3)]), lambda starts, ends: ends - 1)
     inputs = torch.randn(3, D)
     leaves = inputs[forest.starts[:3]]
-    state, _, alphas = switch_over(switch, cell, forest, leaves, ["Go", "bananas", "!"])
+    state, _, alphas, _ = switch_over(switch, cell, forest, leaves, ["Go", "bananas", "!"])
 
     p = weights(switch)
     left, right, last = (lstm_leaf(cell, x) for x in inputs.numpy())

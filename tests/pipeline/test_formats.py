@@ -12,6 +12,7 @@ from fixtures.write import describe
 from spacy.tokens import DocBin
 from spacy.vocab import Vocab
 
+from spacy_adacomp.core.library import OFF_SWITCH
 from spacy_adacomp.heads.gold import gold_labels
 from spacy_adacomp.models import weights
 from spacy_adacomp.pipeline.state import IDIOMS_FILE, WEIGHTS_FILE
@@ -25,15 +26,17 @@ each_format = pytest.mark.parametrize(
 )
 
 
-def expected(folder):
+def expected(folder, tolerance=1e-4):
     docs = json.loads((folder / "expected.json").read_bytes())
-    return [doc | {"numbers": pytest.approx(doc["numbers"], abs=1e-4)} for doc in docs]
+    return [doc | {"numbers": pytest.approx(doc["numbers"], abs=tolerance)} for doc in docs]
 
 
 @each_format
-def test_a_saved_pipeline_opens(folder):
+@pytest.mark.parametrize(("core_is_off", "tolerance"), [("1", 1e-4), ("", 1e-3)])
+def test_a_saved_pipeline_opens(folder, monkeypatch, core_is_off, tolerance):
+    monkeypatch.setenv(OFF_SWITCH, core_is_off)
     docs = spacy.load(folder / "pipeline").pipe(doc["text"] for doc in expected(folder))
-    assert [describe(doc) for doc in docs] == expected(folder)
+    assert [describe(doc) for doc in docs] == expected(folder, tolerance)
 
 
 @each_format

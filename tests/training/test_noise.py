@@ -45,7 +45,7 @@ def test_new_punctuation_leaves_each_span_on_its_words(texts):
     noise.repunctuate(texts, 0.6)
     for key, rows in contents(texts).items():
         assert without_marks(rows) == without_marks(before[key]), key
-    assert set(phrases(texts, CANDIDATES)) == {"hit the roof"}
+    assert set(phrases(texts, CANDIDATES)) == {"hit the roof", "sat in"}
     # The sentences still cover the words, and a whole text's label takes in its new marks.
     assert " ".join(phrases(texts, SENTENCES)).split() == texts.words.tolist()
     assert len(texts.tokens) == len(texts.words)
