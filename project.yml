@@ -28,7 +28,7 @@ vars:
   judged_sets: "magpie,senti4sd,cebab,amazon,blitzer,apps,skytrax,hotels,oats,imdb,tweets,goemotions,newsmtsc,emobank,sentfin,masc,sst"
   judged: 90000
   # For `refine`: how far the trained weights are moved back to the bundled ones, from 0 to 1.
-  bundled_share: 0
+  bundled_share: 0.55
   # What the workflows with a transformer or a teacher measure: dev, or test for the final figures.
   part: "dev"
   # For `bundle`.
@@ -687,14 +687,15 @@ commands:
     outputs: [work/unseen/corpus]
 
   - name: train-unseen
-    help: "Train a model from nothing on those corpora, leaning less on knowing each idiom"
+    help: "Train a model from nothing on those corpora, with no help from knowing each idiom"
     script:
       - >-
         adacomp train work/unseen/corpus work/unseen/training --gpu-id ${vars.gpu} --system.seed ${vars.seed}
         --components.adacomp.mixed_precision ${vars.mixed_precision} --config configs/supervised.cfg
         --paths.arrays work/unseen/arrays
-        --training.max_steps 3000 --corpora.train.repeats.rare-senses 0 --corpora.train.repeats.sst 0.5
-        --components.adacomp.model.switch.memory.forgetting 0.8
+        --training.max_steps 4500 --corpora.train.repeats.magpie 1.5 --corpora.train.repeats.rare-senses 1.2
+        --corpora.train.repeats.sst 0.2 --corpora.train.repeats.masc 0.3
+        --components.adacomp.model.switch.memory.forgetting 1.0
     deps:
       - configs/supervised.cfg
       - work/unseen/corpus

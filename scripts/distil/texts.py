@@ -1,4 +1,4 @@
-"""Everything that the teacher may label: the training sets, single words and joined sentences."""
+"""Everything that the teacher may label: the training sets, and words and sentences from them."""
 
 import random
 import re
@@ -22,6 +22,9 @@ _JOINTS = (
     *("Although {}, {}", "While {}, {}", "{}, even though {}", "{} because {}"),
 )
 _CLAUSE_WORDS = range(3, 14)
+#: The sets whose sentences are also labelled alone, so that a plain fact does not learn its
+#: review's stars; and the most such sentences.
+_REVIEWS, _SENTENCES = ("amazon", "blitzer", "dmaste", "cebab", "hotels", "skytrax"), 45_000
 #: The teacher rates this many words alone.
 _WORDS = 20_000
 
@@ -37,7 +40,9 @@ def gather(
     """
     sets = {folder.name: read_samples(folder) for folder in sorted((texts / "train").iterdir())}
     opinions = [sample.text for name in _OPINIONS for sample in sets.get(name, ())]
+    reviews = [sample.text for name in _REVIEWS for sample in sets.get(name, ())]
     new = {
+        "sentences": short_sentences(reviews)[:_SENTENCES],
         "joined": join_clauses(opinions, made),
         "words": [] if word_table is None else content_words(word_table)[:_WORDS],
     }
@@ -55,6 +60,14 @@ def content_words(word_table: Path) -> list[str]:
     return [
         word for word in words if re.fullmatch("[a-z]{3,}", word) and word not in FUNCTION_WORDS
     ]
+
+
+def short_sentences(texts: Iterable[str]) -> list[str]:
+    """Those that end in a full stop, in a random order."""
+    parts = (part for text in texts for part in re.split(r"(?<=[a-z]{2}[.!?])\s+", text))
+    sentences = [part for part in parts if part.endswith(".") and 5 <= len(part.split()) <= 18]
+    random.Random(0).shuffle(sentences)
+    return sentences
 
 
 def join_clauses(texts: Sequence[str], count: int) -> Iterator[str]:

@@ -15,7 +15,7 @@ from scripts.datasets.convert import write_corpus
 from scripts.datasets.sentence_sets import read_written
 from scripts.distil import shards
 from scripts.distil.teaching import Teacher
-from scripts.distil.texts import gather, join_clauses, read_shares
+from scripts.distil.texts import gather, join_clauses, read_shares, short_sentences
 from scripts.measure.statistics import calibration_error
 from spacy_adacomp.heads.gold import SENTIMENT_KEY, USES_KEY
 from spacy_adacomp.heads.texts import SENTENCES
@@ -219,6 +219,14 @@ def test_teaching_resumes_and_drops_what_is_stale(teacher, tmp_path, monkeypatch
         read_shards(folder)
     with pytest.raises(ValueError, match="no labelled texts"):
         read_shards(tmp_path / "other")
+
+
+def test_a_reviews_short_sentences_stand_alone():
+    review = "We came on a Monday in May. Wow! Was it worth the long wait? The room had two beds."
+    assert sorted(short_sentences([review])) == [
+        "The room had two beds.",
+        "We came on a Monday in May.",
+    ]
 
 
 def test_short_sentences_are_joined():
