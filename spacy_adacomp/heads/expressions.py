@@ -9,6 +9,7 @@ import numpy as np
 from torch import Tensor, nn
 from torch.nn.functional import pad
 
+from ..idioms.alignment import is_open
 from ..idioms.kinds import COMPOUND, FIXED_PHRASE, IDIOM, KINDS
 from ..nn.batch import Batch, Candidate, Role, gap_bits
 from ..nn.network import Output
@@ -82,7 +83,7 @@ class ExpressionHead(Head):
             chains[later] = [*chains.pop(earlier, []), link]
         found = [_as_candidate(pairs[links], by_kind[links]) for links in chains.values()]
         found = _without_shared_words(found)
-        return [each for each in found if each.kind != IDIOM or batch.finds_unlisted_idioms]
+        return [each for each in found if each.kind != IDIOM or _is_wanted_idiom(each, batch)]
 
     def read_gold(self, spans: Sequence[GoldSpan], text: TrainingText) -> SpanTable:
         """The spans of one expression share an id. Only a marked stretch has no others."""
@@ -129,6 +130,12 @@ def _as_candidate(pairs: Ints, by_kind: np.ndarray) -> Candidate:
         gaps=gap_bits(start, end, words),
         kind=KINDS[by_kind.sum(axis=0).argmax()],
     )
+
+
+def _is_wanted_idiom(candidate: Candidate, batch: Batch) -> bool:
+    """A chain that ends in a function word, or has one content word, is seldom a whole idiom."""
+    are_open = [is_open(batch.words[at].lower()) for at in candidate.words]
+    return batch.finds_unlisted_idioms and are_open[-1] and sum(are_open) > 1
 
 
 def _without_shared_words(found: list[Candidate]) -> list[Candidate]:

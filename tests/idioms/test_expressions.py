@@ -108,6 +108,8 @@ def test_the_tagger_links_words_over_a_gap_and_keeps_idioms_for_the_setting(monk
     assert (list(verb.words), verb.kind) == ([0, 3], "PHRASAL_VERB")
     batch.finds_unlisted_idioms = True
     assert sorted(list(each.words) for each in head.suggest(batch, logits)) == [[0, 3], [4, 5]]
+    batch.words[4] = "The"
+    assert head.suggest(batch, logits) == [verb]
 
 
 def test_the_tagger_finds_what_the_inventory_has_lost():
