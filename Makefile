@@ -14,7 +14,7 @@ DYNET ?= work/dynet
 
 # The options of two of the benchmarks.
 ENGINE ?= --rounds 3
-SCALING ?= --rounds 1 --longest 8
+SCALING ?= --rounds 1 --longest 8 --sentences 200000
 
 .PHONY: demo test sanitise lowest bench
 

@@ -41,7 +41,8 @@ from spacy_adacomp.training.corpus.samples import Sample
 OWN = Path(__file__).parent.parent / "corpus" / "idioms"
 N_EACH = 100
 NOT_PROSE = re.compile(
-    r"^ *```.*?^ *```|``.+?``|<(code|pre)\b.*?</\1>|https?://[^\s)>\"]+", re.MULTILINE | re.DOTALL
+    r"^[ >]*```.*?^[ >]*```|``.+?``|<(code|pre)\b.*?</\1>|https?://[^\s)>\"]+",
+    re.MULTILINE | re.DOTALL,
 )
 MARKDOWN_CODE = re.compile(rf"{NOT_PROSE.pattern}|`[^`]+`", NOT_PROSE.flags)
 
@@ -101,11 +102,14 @@ def audit(folders: Sequence[Path]) -> None:
 def find_faults(find: dict[str, Any]) -> set[str]:
     path = Path(find["path"])
     text = path.read_text(encoding="utf-8-sig")
+    if path.suffix == ".rst":  # a row of backticks underlines a heading there
+        text = re.sub(r"(?m)^`+$", lambda row: "=" * len(row[0]), text)
     line_starts = [0, *(match.end() for match in re.finditer("\n", text))]
     start = line_starts[find["line"] - 1] + find["column"] - 1
     end = line_starts[find["end_line"] - 1] + find["end_column"] - 1
     said, there = (
-        re.findall(r"[^\W_]+", html.unescape(s)) for s in (find["text"], text[start:end])
+        re.findall(r"[^\W_]+", html.unescape(s).replace("*", ""))
+        for s in (find["text"], text[start:end])
     )
     faults = set()
     if not there or (said[0], said[-1]) != (there[0], there[-1]):

@@ -49,7 +49,7 @@ def report_picture() -> Image.Image:
     scored = subprocess.check_output([*command, "annotate", REVIEWS])
     options = ["--output", "-", "--title", "Coffee machine reviews", "--top", "6"]
     page = subprocess.check_output([*command, "report", "-", *options], input=scored).decode()
-    return photograph(page.replace("<details", "<details open", 1), height=800)
+    return photograph(page.replace("<details", "<details open", 1), height=785)
 
 
 def photograph(markup: str, *, height: int) -> Image.Image:
