@@ -17,7 +17,7 @@ from .candidates import add_candidates
 from .settings import Settings
 
 #: Words in one batch, padding included. More would take memory and gain no speed.
-BATCH_WORDS = 4000
+BATCH_WORDS = 2000
 
 #: A start and an end character, and a category or "".
 CharBracket = tuple[int, int, str]
