@@ -1,3 +1,4 @@
+import gc
 import pickle
 import sys
 
@@ -15,11 +16,13 @@ SENTENCE = "he went bananas , kept his cool , boiled bananas and the ocean over 
 
 def count_calls(work):
     calls = []
+    gc.disable()  # a collection runs other code, such as Hypothesis's callback
     sys.setprofile(lambda frame, event, arg: calls.append(event))
     try:
         work()
     finally:
         sys.setprofile(None)
+        gc.enable()
     return len(calls)
 
 
