@@ -21,7 +21,7 @@ vars:
   # The pipeline that labels the text: any with the five labels.
   teacher: "work/teacher/model"
   # The share of each set that the teacher labels. It labels all of the others.
-  shares: "amazon=0.37,blitzer=0.3,yelp=0.45,apps=0.45,skytrax=0.4,hotels=0.4,cebab=0.5,imdb=0.1,tweets=0.5,goemotions=0.5,newsmtsc=0.5,uses=0.3,pie=0.3,examples=0.15,magpie=0,magpie-cropped=0,matches=0,rare-senses=0,masc=0,fragments=0,forms=0,written=0,constructions=0,headlines=0,emoji=0,people=0,ratings=0,other-scripts=0,implied=0,streusle=0,parseme=0,wiktionary=0,joined-targets=0.2,oats-targets=0,dmaste-targets=0,dong=0.3,newsmtsc-targets=0,sentfin-targets=0"
+  shares: "amazon=0.22,blitzer=0.15,yelp=0.4,apps=0.35,skytrax=0.25,hotels=0.2,cebab=0.5,imdb=0,tweets=0.55,goemotions=0.5,newsmtsc=0.5,uses=0,pie=0.3,examples=0,magpie=0,magpie-cropped=0,matches=0,rare-senses=0,masc=0,fragments=0,forms=0,written=0.5,headlines=0,emoji=0,people=0,ratings=0,other-scripts=0,implied=0,streusle=0,parseme=0,wiktionary=0,joined-targets=0.2,oats-targets=0,dmaste-targets=0,dong=0.3,newsmtsc-targets=0,sentfin-targets=0"
   # How many short sentences are joined in pairs, for the teacher to label too.
   made: 8000
   # The sets from which `judge` draws sentences, and how many.
@@ -421,10 +421,10 @@ assets:
     url: "${vars.raw}/aymanshar/idiomx-dataset/68d1d25303cde3fa5debdfc76724449178115eee/data/processed/idiomx_pre_enrichment.csv"
 
 workflows:
-  # The bundled kind of model from nothing: a teacher, its labels, and a student.
-  distill: [verify, convert, vectors, train-teacher, teach, train-judge, judge, train-distilled, evaluate-distilled]
+  # The bundled kind of model from nothing: two teachers, and a student in two stages.
+  distill: [verify, convert, vectors, train-judge, judge, train-primed, train-teacher, teach, train-distilled, evaluate-distilled]
   # The same from vars.teacher, which is trained already.
-  student: [verify, convert, vectors, teach, train-judge, judge, train-distilled, evaluate-distilled]
+  student: [verify, convert, vectors, train-judge, judge, train-primed, teach, train-distilled, evaluate-distilled]
   # The quicker way on a CPU: the student starts from the bundled weights.
   refine: [verify, convert, vectors, train-teacher, teach-refined, train-judge, judge-refined, train-refined, evaluate-refined]
   all: [verify, convert, vectors, train, evaluate, package]
@@ -537,10 +537,10 @@ commands:
     help: "Have vars.teacher label the training texts, and texts made from them. A killed run resumes"
     script:
       - >-
-        python -m scripts teach ${vars.teacher} work/corpus work/lessons
+        python -m scripts teach ${vars.teacher} work/corpus work/lessons --partner work/primed/model-last
         --word-table work/word_table.safetensors --shares=${vars.shares} --made ${vars.made}
         --gpu-id ${vars.gpu}
-    deps: [work/corpus, work/word_table.safetensors]
+    deps: [work/corpus, work/word_table.safetensors, work/primed/model-last]
     outputs: [work/lessons]
     no_skip: true
 
@@ -565,15 +565,25 @@ commands:
     outputs: [work/lessons/judged]
     no_skip: true
 
+  - name: train-primed
+    help: "Train a small model from nothing, on gold and the judge's verdicts. A killed run resumes"
+    script:
+      - >-
+        adacomp train work/corpus work/primed --config configs/primed.cfg
+        --paths.arrays work/primed-arrays --gpu-id ${vars.gpu} --system.seed ${vars.seed}
+        --components.adacomp.mixed_precision ${vars.mixed_precision}
+    deps: [configs/primed.cfg, work/corpus, work/lessons/judged, work/word_table.safetensors]
+    outputs: [work/primed/model-last]
+
   - name: train-distilled
-    help: "Train a small model on those labels, and round its weights. A killed run resumes"
+    help: "Train it further on the teacher's labels, and round its weights. A killed run resumes"
     script:
       - >-
         adacomp train work/corpus work/distilled/training --config configs/distilled.cfg
         --paths.arrays work/distilled/arrays --gpu-id ${vars.gpu} --system.seed ${vars.seed}
         --components.adacomp.mixed_precision ${vars.mixed_precision}
-      - "python -m scripts export work/distilled/training/model-best work/distilled/model"
-    deps: [configs/distilled.cfg, work/corpus, work/lessons, work/word_table.safetensors]
+      - "python -m scripts export work/distilled/training/model-last work/distilled/model"
+    deps: [configs/distilled.cfg, work/corpus, work/lessons, work/primed/model-last]
     outputs: [work/distilled/model]
 
   - name: evaluate-distilled
@@ -599,10 +609,10 @@ commands:
       - "work/metrics/distilled-expressions-${vars.part}.json"
 
   - name: teach-refined
-    help: "As `teach`, with the bundled model's trees and verdicts on idioms"
+    help: "As `teach`, with the bundled model as the teacher's partner"
     script:
       - >-
-        python -m scripts teach ${vars.teacher} work/corpus work/refined/lessons --bundled-trees
+        python -m scripts teach ${vars.teacher} work/corpus work/refined/lessons --partner bundled
         --word-table work/word_table.safetensors --shares=${vars.shares} --made ${vars.made}
         --gpu-id ${vars.gpu}
     deps: [work/corpus, work/word_table.safetensors, spacy_adacomp/bundled]

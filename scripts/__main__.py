@@ -10,18 +10,21 @@ import spacy
 import srsly
 import torch
 import typer
+from spacy.language import Language
 
 from spacy_adacomp.cli.environment import use_gpu
 from spacy_adacomp.idioms.lexicon import FOLDER
 from spacy_adacomp.io.pipelines import load_pipeline
+from spacy_adacomp.pipeline.component import AdaComp
 from spacy_adacomp.pipeline.state import BUNDLED, WEIGHTS_FILE
 from spacy_adacomp.saving import write_json
 from spacy_adacomp.training.readers.mixed_corpus import read_examples
 
 from .datasets import sources
 from .datasets.convert import Corpus, build_corpus, write_corpus
-from .datasets.generated import read_written_sets
+from .datasets.generated import read_written_sets, write_descriptions
 from .datasets.idiom_forms import majority_ratings
+from .datasets.overlap import gist
 from .datasets.real_text import read_real_text
 from .datasets.target_sets import read_target_sets
 from .datasets.vectors import build_word_table
@@ -70,11 +73,12 @@ def convert(
 ) -> None:
     """Write the train, dev and test corpora, and the idiom inventory."""
     more: Corpus = read_real_text(data) | read_target_sets(data) if real_text else {}
-    if written is not None:
-        more |= {name: {"train": samples} for name, samples in read_written_sets(written).items()}
     rows: Any = [] if held_out is None else srsly.read_jsonl(held_out)
     # An emoji is learned from its own rating, as a word is from a lexicon.
     others = [row["text"] for row in rows if any(map(str.isalnum, row["text"]))]
+    gists = set(map(gist, others))
+    for name, samples in ({} if written is None else read_written_sets(written)).items():
+        more[name] = {"train": [sample for sample in samples if gist(sample.text) not in gists]}
     corpus, forms = build_corpus(
         data,
         own,
@@ -85,6 +89,8 @@ def convert(
         marked_expressions=real_text,
     )
     write_corpus(corpus, forms, output)
+    if written is not None:
+        write_descriptions(written, output / "descriptions.txt")
     for name, parts in corpus.items():
         print(f"{name:<18}", ", ".join(f"{len(rows)} {part}" for part, rows in parts.items()))
     print(len(forms), "expressions")
@@ -104,16 +110,15 @@ def teach(
     word_table: Path | None = None,
     shares: Annotated[str, typer.Option(help="As in 'magpie=0.1,written=0.5'. Others: 1.")] = "",
     made: Annotated[int, typer.Option(min=0, help="Sentences to draw, and join in pairs.")] = 0,
-    bundled_trees: Annotated[
-        bool, typer.Option(help="Take trees and verdicts on idioms from the bundled model.")
-    ] = False,
+    partner: Annotated[
+        str | None, typer.Option(help="A pipeline that judges the idioms, and votes on brackets.")
+    ] = None,
     int8: Annotated[bool, typer.Option(help="On a CPU, run a transformer in 8 bits.")] = True,
     gpu_id: int = -1,
 ) -> None:
     """Have a pipeline label the training texts. It resumes, and processes can share the work."""
     use_gpu(gpu_id)
-    loaded = load_pipeline(None if teacher == "bundled" else teacher)
-    labeller = Teacher(*loaded, load_pipeline(None)[1] if bundled_trees else None)
+    labeller = Teacher(*_load(teacher), None if partner is None else _load(partner)[1])
     if int8:
         labeller.quantise()
     sets = gather(corpus / "texts", word_table, _suite_texts(), made)
@@ -209,7 +214,7 @@ def evaluate_expressions(
     errors: Annotated[Path | None, typer.Option(help="Write the errors here, as JSONL.")] = None,
 ) -> None:
     """Measure a pipeline's expressions on STREUSLE, PARSEME and NCTTI."""
-    nlp, _ = load_pipeline(None if pipeline == "bundled" else pipeline)
+    nlp, _ = _load(pipeline)
     figures, wrong = expressions.evaluate(nlp, data, part)
     if cases is not None:
         figures["cases"] = expressions.score_cases(nlp, cases)
@@ -226,7 +231,7 @@ def evaluate_documents(
     part: Literal["dev", "test"] = "test",
 ) -> None:
     """Measure a pipeline's finds in documents, and write those it sampled beside the figures."""
-    nlp, _ = load_pipeline(None if pipeline == "bundled" else pipeline)
+    nlp, _ = _load(pipeline)
     sets = documents.read_sentences(data, part)
     finds = documents.sample_finds(nlp, sets)
     figures = documents.score_finds(finds, own / "document-finds.tsv")
@@ -253,7 +258,7 @@ def evaluate_real(
 ) -> None:
     """Measure a pipeline on reviews, posts and news, and how stable its scores are."""
     use_gpu(gpu_id)
-    nlp, _ = load_pipeline(None if pipeline == "bundled" else pipeline)
+    nlp, _ = _load(pipeline)
     figures, wrong = raw_text.evaluate(nlp, data, SUITE, part, more=more, most=most)
     if cases is not None:
         figures["cases"] = raw_text.score_cases(nlp, cases)
@@ -276,7 +281,7 @@ def evaluate_targets(
 ) -> None:
     """Measure a pipeline's sentiment towards targets, its aspects and its opinion words."""
     use_gpu(gpu_id)
-    nlp, _ = load_pipeline(None if pipeline == "bundled" else pipeline)
+    nlp, _ = _load(pipeline)
     figures, wrong = targets.evaluate(nlp, data, part, most)
     if cases is not None:
         figures["cases"] = targets.score_cases(nlp, cases)
@@ -310,6 +315,10 @@ def compare(pipeline: Path, output: Path, corpora: list[Path]) -> None:
     figures = {str(path): adaptation.compare(tuned, path) for path in corpora}
     write_json(output, figures)
     print(adaptation.tabulate(figures))
+
+
+def _load(name: str) -> tuple[Language, AdaComp]:
+    return load_pipeline(None if name == "bundled" else name)
 
 
 def _suite_texts() -> list[str]:

@@ -2,16 +2,19 @@
 
 import random
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from itertools import product
 from pathlib import Path
 
+import spacy
+
 from spacy_adacomp.heads.gold import EITHER
+from spacy_adacomp.text.doc_words import DocWords
 from spacy_adacomp.training.corpus.samples import LABEL_VALUES, Sample
 
 from .sentence_sets import read_written, read_written_file
 
-_SLOT = re.compile(r"(\b[Aa] )?\{(\w+)\}")
+_SLOT = re.compile(r"(\b[Aa] |\b(?i:my|his|her|their|your) )?\{(\w+)\}")
 _TAKES_AN = re.compile(r"(?i:[aeio])(?!ur)|(?i:u)(?![gkn])|un|[FHLMNRSX][A-Z]|8")
 _NUMBERS = "zero", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten"
 _RATING_FRAMES = (
@@ -24,6 +27,8 @@ _ALPHABETS = (
     *((0xE01, 0xE2E), (0x3041, 0x3093), (0x4E00, 0x9FA5), (0xAC00, 0xD7A3)),
 )
 _FOREIGN_TEXTS = 3000
+#: How often each frame of a description is filled.
+_DESCRIPTIONS = 600
 
 
 def read_written_sets(folder: Path) -> dict[str, list[Sample]]:
@@ -34,7 +39,7 @@ def read_written_sets(folder: Path) -> dict[str, list[Sample]]:
         "constructions": read_written(folder / "constructions"),
         "headlines": list(read_written_file(kinds / "headlines.tsv")),
         "emoji": list(repeat_emoji(kinds / "emoji.tsv")),
-        "people": list(fill_frames(kinds / "people.tsv", kinds / "people-slots.txt", 8)),
+        "people": list(fill_frames(kinds / "people.tsv", kinds / "people-slots.txt", 24)),
         "implied": list(fill_frames(kinds / "implied.tsv", kinds / "implied-slots.txt", 30)),
         "ratings": list(write_ratings()),
         "other-scripts": list(write_other_scripts()),
@@ -43,20 +48,39 @@ def read_written_sets(folder: Path) -> dict[str, list[Sample]]:
 
 def fill_frames(frames: Path, slots: Path, times: int) -> Iterator[Sample]:
     """Each frame several times over, with a random filler in each slot."""
-    lines = slots.read_text(encoding="utf-8").splitlines()
-    entries = (line.split(": ", 1) for line in lines if line and not line.startswith("#"))
+    fill = _filler(slots)
+    for frame, _ in product(read_written_file(frames), range(times)):
+        text = fill(frame.text)
+        yield Sample(text[0].upper() + text[1:]).label(frame.labels[0].label)
+
+
+def write_descriptions(folder: Path, output: Path) -> None:
+    """Phrases such as "deaf person", in the model's words, for `TaughtCorpus`."""
+    fill, nlp = _filler(folder / "kinds" / "people-slots.txt"), spacy.blank("en")
+    frames = _read_lines(folder / "kinds" / "descriptions.txt") * _DESCRIPTIONS
+    lines = (" ".join(DocWords(doc).words) + "\n" for doc in nlp.pipe(map(fill, frames)))
+    output.write_text("".join(lines), encoding="utf-8")
+
+
+def _read_lines(path: Path) -> list[str]:
+    lines = path.read_text(encoding="utf-8").splitlines()
+    return [line for line in lines if line and not line.startswith("#")]
+
+
+def _filler(slots: Path) -> Callable[[str], str]:
+    entries = (line.split(": ", 1) for line in _read_lines(slots))
     fillers = {slot: words.split(" | ") for slot, words in entries}
     draw = random.Random(0)
 
     def fill(slot: re.Match[str]) -> str:
         article, filler = slot[1] or "", draw.choice(fillers[slot[2]])
-        if article and _TAKES_AN.match(filler):
+        if article:
+            filler = re.sub("^an? ", "", filler)
+        if article in ("a ", "A ") and _TAKES_AN.match(filler):
             article = f"{article[0]}n "
         return article + filler
 
-    for frame, _ in product(read_written_file(frames), range(times)):
-        text = _SLOT.sub(fill, frame.text)
-        yield Sample(text[0].upper() + text[1:]).label(frame.labels[0].label)
+    return lambda frame: _SLOT.sub(fill, frame)
 
 
 def repeat_emoji(path: Path) -> Iterator[Sample]:

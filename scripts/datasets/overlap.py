@@ -5,6 +5,13 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable
 
 _LENGTH = 6
+_SMALL_WORDS = frozenset({"a", "an", "the", "is", "are", "was", "were", "very", "really"})
+
+
+def gist(text: str) -> frozenset[str]:
+    """Tells near copies that are too short for 6-grams, as "Thin walls" and "The wall is thin"."""
+    words = set(re.findall(r"\w+", text.lower()) or text.split()) - _SMALL_WORDS
+    return frozenset(word.removesuffix("s") for word in words)
 
 
 def _ngrams(text: str) -> set[tuple[str, ...]]:

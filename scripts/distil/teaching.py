@@ -11,9 +11,11 @@ import torch
 from numpy.typing import NDArray
 from spacy.language import Language
 from spacy.tokens import Doc
+from torch import Tensor
 
 from spacy_adacomp.heads.gold import BRACKETS_KEY, EITHER, FIGURATIVE, LITERAL
 from spacy_adacomp.io.tokenising import make_doc
+from spacy_adacomp.nn.batch import Batch
 from spacy_adacomp.parsers.given import GivenTrees
 from spacy_adacomp.pipeline.component import AdaComp
 from spacy_adacomp.results.record import Extent, Record
@@ -23,6 +25,9 @@ from spacy_adacomp.training.corpus.teacher_targets import pack_tokens
 
 #: A label that the teacher finds less likely than this is left out.
 _LEAST = 0.02
+#: A phrase that the teacher finds as likely as this to be neutral is taught as wholly so. The
+#: rest is noise, which would make a plain fact's score move with each word.
+_PLAIN = 0.75
 #: The teacher misread a text if it gives the gold label less than this.
 _MISREAD = 0.25
 #: A gold label with less weight than this is no surer than the teacher.
@@ -34,18 +39,18 @@ class Teacher:
     """A pipeline with the five labels.
 
     Args:
-        parser: Another component, whose trees and verdicts on idioms are used instead of the
-            teacher's. A short run teaches a transformer sentiment sooner than those.
+        partner: A component that has had many more steps on trees and idioms. Its verdicts on
+            idioms replace the teacher's, and the two have equal votes on each bracket.
     """
 
     nlp: Language
     pipe: AdaComp
-    parser: AdaComp | None = None
+    partner: AdaComp | None = None
 
     def __post_init__(self) -> None:
         if (labels := self.pipe.ready().labels) != list(LABEL_VALUES):
             raise ValueError(f"A teacher needs the labels {list(LABEL_VALUES)}, but has {labels}.")
-        pipes = filter(None, [self.pipe, self.parser])
+        pipes = filter(None, [self.pipe, self.partner])
         #: Tells its labels from another teacher's.
         self.name = " ".join(pipe.ready().shim.fingerprint for pipe in pipes)
 
@@ -60,16 +65,12 @@ class Teacher:
             doc.spans[BRACKETS_KEY] = []
             if sample.brackets:
                 _give_tree(as_one_sentence(doc), [bracket[:2] for bracket in sample.brackets])
-        parsed = None
-        if self.parser is not None:
-            parsed = _predict(self.parser, docs)
-            for doc, records in zip(docs, parsed, strict=True):
-                _give_tree(doc, [extent for record in records for extent in record.nodes])
-        with _at_training_precision(self.pipe):
+        with _at_training_precision(self.pipe), _sharing_brackets(self.pipe, self.partner):
             taught = _predict(self.pipe, docs)
+        verdicts = taught if self.partner is None else _predict(self.partner, docs)
         return [
             _combine(sample, records, judged)
-            for sample, records, judged in zip(samples, taught, parsed or taught, strict=True)
+            for sample, records, judged in zip(samples, taught, verdicts, strict=True)
             if records[0].n_nodes
         ]
 
@@ -123,11 +124,29 @@ def _at_training_precision(teacher: AdaComp) -> Iterator[None]:
         del transformer.forward
 
 
+@contextmanager
+def _sharing_brackets(teacher: AdaComp, partner: AdaComp | None) -> Iterator[None]:
+    """The teacher decodes its trees from the mean of both networks' logits."""
+    own = teacher.state.shim.network.bracketer
+    if partner is None or own is None:
+        yield
+        return
+    other: Any = partner.state.shim.network.eval()
+
+    def average(_: torch.nn.Module, inputs: tuple[Batch, Tensor], logits: Tensor) -> Tensor:
+        return (logits + other.bracketer(inputs[0], other.encoder(inputs[0]))) / 2
+
+    with own.register_forward_hook(average):
+        yield
+
+
 def _combine(sample: Sample, taught: list[Record], judged: list[Record]) -> TeacherLabels:
     """The teacher's labels, less those that would teach against the gold."""
     nodes = np.array([extent for record in taught for extent in record.nodes])
     probs = np.concatenate([record.probs[: record.n_nodes] for record in taught])
     probs = np.where(probs < _LEAST, 0, probs)
+    is_neutral = np.array(list(LABEL_VALUES.values())) == 0
+    probs[probs @ is_neutral >= _PLAIN] = is_neutral
     probs /= probs.sum(axis=1, keepdims=True)
 
     for start, end, label, weight in () if sample.brackets else sample.labels:

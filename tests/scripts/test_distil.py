@@ -41,6 +41,7 @@ def corpus(tmp_path_factory):
     folder = tmp_path_factory.mktemp("corpus")
     written = {"written": {"train": read_written(SMOKE / "written")}}
     write_corpus(*smoke_corpus("random", written), folder)
+    (folder / "descriptions.txt").write_text("deaf person\n")
     return folder
 
 
@@ -49,10 +50,10 @@ def roberta(tmp_path_factory):
     return save_transformer("roberta", tmp_path_factory.mktemp("roberta"))
 
 
-def untrained_teacher(roberta, parser=None, **settings):
+def untrained_teacher(roberta, partner=None, **settings):
     nlp = make_nlp(**config_of("Transformer", name=roberta), **settings)
     started(nlp)
-    return Teacher(nlp, nlp.get_pipe("adacomp"), parser)
+    return Teacher(nlp, nlp.get_pipe("adacomp"), partner)
 
 
 def arrays_of(teacher, labelled, gold_share=0.5, known=None):
@@ -80,7 +81,11 @@ def test_a_text_gets_the_teachers_trees_probabilities_and_verdicts(teacher):
     for phrase in doc._.phrase_nodes:
         words = " ".join(token.text for token in phrase)
         found = {label: weights[words].get(label, 0) for label in LABEL_VALUES}
-        assert found == pytest.approx(phrase._.sentiment_probs, abs=0.05)
+        wanted = phrase._.sentiment_probs
+        if wanted["neutral"] >= 0.75:
+            wanted = {label: float(label == "neutral") for label in wanted}
+        assert found == pytest.approx(wanted, abs=0.05)
+    assert weights["the bill"] == {"neutral": 1}
     ((idiom,), (use,)) = doc._.idioms, labelled.uses
     assert use == (*IDIOM, "figurative", idiom.id_, pytest.approx(idiom._.idiomaticity))
     assert len(arrays.tables[SENTENCES]) == 2
@@ -192,14 +197,21 @@ def test_a_transformer_in_8_bits_gives_nearly_the_same_labels(mixed, roberta, te
     assert np.frombuffer(rounded, "<f2") == pytest.approx(np.frombuffer(exact, "<f2"), abs=0.03)
 
 
-def test_another_component_can_give_the_trees_and_verdicts(roberta, teacher):
+def test_a_partner_gives_the_verdicts_and_votes_on_the_trees(roberta, teacher):
     alone, helped = untrained_teacher(roberta), untrained_teacher(roberta, teacher.pipe)
-    bundled, unaided, mixed = (each.label([Sample(TEXT)])[0] for each in (teacher, alone, helped))
-    assert (mixed.nodes, mixed.uses) == (bundled.nodes, bundled.uses)
-    assert mixed.nodes != unaided.nodes and helped.name != alone.name
+    with torch.no_grad():  # so that it finds every bracket as likely as not
+        for parameter in helped.pipe.state.shim.network.bracketer.parameters():
+            parameter.zero_()
+    text = "The soup that we had was wonderful"
+    bundled, unaided, mixed = (each.label([Sample(text)])[0] for each in (teacher, alone, helped))
+    assert mixed.nodes == bundled.nodes != unaided.nodes and helped.name != alone.name
     weights = [weights_by_span(arrays_of(teacher, each)) for each in (mixed, unaided, bundled)]
     assert weights[0]["wonderful"] == weights[1]["wonderful"] != weights[2]["wonderful"]
-    assert not any("roof" in text for text in weights[0])  # it does not know that idiom
+
+    bundled, mixed = (each.label([Sample(TEXT)])[0] for each in (teacher, helped))
+    assert mixed.uses == bundled.uses != []
+    # The teacher does not know that idiom.
+    assert not any("roof" in text for text in weights_by_span(arrays_of(teacher, mixed)))
 
 
 def test_teaching_resumes_and_drops_what_is_stale(teacher, tmp_path, monkeypatch):
@@ -304,17 +316,20 @@ def test_a_transformers_config_trains_a_teacher(name, corpus, tmp_path):
     assert any(labelled.probs)
 
 
-def test_the_student_learns_from_the_teachers_labels_alone(
+def test_the_student_learns_from_gold_and_then_from_the_teachers_labels_alone(
     teacher, corpus, student_paths, tmp_path
 ):
-    widths = {"embedding_width": 32, "lstm_width": 16, "word_width": 64, "node_width": 32}
-    small = {f"vars.{name}": width for name, width in widths.items()} | {"paths.word_table": None}
-    small["components.adacomp.model.encoder.embedding.hash_rows"] = 2000
-    small["training.optimizer.learn_rate.initial_rate"] = 0.01
-    repeats = {"plain": 2.0}
-    student, _ = train("distilled.cfg", corpus, tmp_path, 100, repeats, **student_paths, **small)
-    scores = [[doc._.sentiment for doc in nlp.pipe(TEXTS)] for nlp in (student, teacher.nlp)]
-    assert np.corrcoef(scores)[0, 1] > 0.7
+    def agreement(student):
+        scores = [[doc._.sentiment for doc in nlp.pipe(TEXTS)] for nlp in (student, teacher.nlp)]
+        return np.corrcoef(scores)[0, 1]
+
+    paths = student_paths | {"paths.word_table": None}
+    primed, _ = train("primed.cfg", corpus, tmp_path / "primed", 2, {"sst": 1, "plain": 1}, **paths)
+    paths = student_paths | {"paths.primed": str(tmp_path / "primed/model-last")}
+    student, pipe = train("distilled.cfg", corpus, tmp_path / "out", 60, {"plain": 2.0}, **paths)
+    assert agreement(student) > max(0.7, agreement(primed))
+    listed = [entry["idiom"] for entry in srsly.read_jsonl(corpus / "idioms.jsonl")]
+    assert [idiom.form for idiom in pipe.state.idioms.inventory] == listed
 
 
 def test_refining_goes_on_from_the_bundled_model(teacher, corpus, student_paths, tmp_path):

@@ -3,7 +3,6 @@
 import numpy as np
 import pytest
 from arrays import SAMPLES, arrays_of, contents, marked, phrases
-from conftest import ROOT
 from thinc.api import fix_random_seed
 
 from spacy_adacomp.heads.gold import SENTIMENT_KEY, USES_KEY
@@ -22,7 +21,6 @@ def texts(nlp):
 def test_no_share_is_no_change(texts):
     before = contents(texts)
     noise.respell(texts, 0)
-    noise.swap_people(texts, {}, 0)
     noise.repunctuate(texts, 0)
     assert contents(texts) == before
 
@@ -67,14 +65,3 @@ def test_an_idiom_that_is_a_whole_sentence_gets_no_marks(nlp):
     texts = arrays_of(nlp, marked("hit the roof", idioms=["hit the roof"]))
     noise.repunctuate(texts, 1)
     assert phrases(texts, TEXTS) == phrases(texts, USES_KEY) == ["hit the roof"]
-
-
-def test_people_are_swapped_alike_throughout_a_text(nlp):
-    fix_random_seed(0)
-    sample = marked("John told her that her French tutor knew John. She agreed.").label("neutral")
-    texts = arrays_of(nlp, sample)
-    noise.swap_people(texts, noise.read_groups(ROOT / "corpus/written/people.txt"), 1)
-    name, nationality = texts.words[0], texts.words[5]
-    assert name != "John" and nationality != "French"
-    expected = f"{name} told him that his {nationality} tutor knew {name} . He agreed ."
-    assert phrases(texts, SENTIMENT_KEY) == [expected]

@@ -84,3 +84,10 @@ def test_the_releases_shards_give_the_targets_that_they_gave_then(nlp):
             weights[f"{phrase}: {label}"] += weight * target
     assert +weights == pytest.approx(expected["weights"], abs=1e-4)
     assert phrases(texts, USES_KEY) == expected["uses"]
+
+
+def test_each_set_comes_from_the_first_folder_that_has_it(nlp, tmp_path):
+    for folder, text in ("a/both", "First"), ("b/both", "Second"), ("b/late", "Third"):
+        write_samples([Sample(text).label("neutral")], tmp_path / folder)
+    reader = TaughtCorpus([tmp_path / "a", tmp_path / "b"], {"both": 1, "late": 1})
+    assert sorted(example.text for example in reader(nlp)) == ["First", "Third"]

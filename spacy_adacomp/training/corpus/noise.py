@@ -1,34 +1,25 @@
 """Changes to texts that should change none of their labels. Each is made in place."""
 
 import random
-from collections.abc import Iterator, Mapping, Sequence
-from pathlib import Path
+from collections.abc import Iterator
 from string import ascii_lowercase
 
 import numpy as np
 
 from ...heads.gold import ASPECTS_KEY, EXPRESSIONS_KEY, TARGETS_KEY
 from ...heads.texts import CANDIDATES, SENTENCES, TEXTS, TextArrays, is_idiom
-from ...text.closed_classes import FUNCTION_WORDS
 from ...trees.forest import find_spans
 from ...trees.span_table import SpanTable, spread
 
-_GENDERED = (
-    "he she, him her, his her, himself herself, man woman, men women, boy girl, boys girls, "
-    "father mother, dad mum, son daughter, brother sister, husband wife, uncle aunt, "
-    "boyfriend girlfriend, waiter waitress, actor actress, gentleman lady, mr ms"
-)
-_PAIRS = [pair.split() for pair in _GENDERED.split(", ")]
-_OTHER_GENDER = {word: other for pair in _PAIRS for word, other in (pair, pair[::-1])}
 #: In a text that is respelled word by word, the share of the longer words that change.
 _WORD_RATE = 0.2
 #: For each sentence whose full stop is changed, this many are put in quotation marks.
 _QUOTES_A_STOP = 0.3
-#: The spans of these tables never take in a new mark.
-_OF_WORDS = TARGETS_KEY, ASPECTS_KEY, EXPRESSIONS_KEY
+#: Gold that is about single words, so that its spans never take in a new one.
+WORD_TABLES = TARGETS_KEY, ASPECTS_KEY, EXPRESSIONS_KEY
 
 
-def _draw_texts(texts: TextArrays, share: float) -> Iterator[list[int]]:
+def draw_texts(texts: TextArrays, share: float) -> Iterator[list[int]]:
     """The numbers of the words of some texts, less those in possible idioms."""
     candidates = texts.tables[CANDIDATES]
     candidates = candidates[is_idiom(candidates)]
@@ -58,42 +49,12 @@ def respell(texts: TextArrays, share: float) -> None:
         case = random.choice([str.upper, str.lower, str.lower, str.capitalize])
         # The case of an emoticon's letter is part of its meaning.
         words[start:end] = [case(word) if word[0].isalpha() else word for word in words[start:end]]
-    for numbers in _draw_texts(texts, share / 2):
+    for numbers in draw_texts(texts, share / 2):
         change = random.choice([str.upper, _stretch, _mistype])
         for number in numbers:
             word = words[number]
             if len(word) > 3 and word.isalpha() and random.random() < _WORD_RATE:
                 words[number] = change(word)
-
-
-def read_groups(path: Path) -> dict[str, list[str]]:
-    """For each word, all those on its line. A line that starts with # is a comment."""
-    lines = (line.split() for line in path.read_text(encoding="utf-8").splitlines())
-    return {word: line for line in lines if line and line[0] != "#" for word in line}
-
-
-def swap_people(texts: TextArrays, groups: Mapping[str, Sequence[str]], share: float) -> None:
-    """Swap the genders, and give each name, nationality or religion another of its group."""
-    words = texts.words
-    for numbers in _draw_texts(texts, share):
-        chosen: dict[str, str] = {}
-        for number in numbers:
-            word = words[number]
-            if word in groups:
-                words[number] = chosen.setdefault(word, random.choice(groups[word]))
-            elif word.lower() in _OTHER_GENDER:
-                following = words[number + 1] if number < numbers[-1] else "."
-                words[number] = _other_gender(word, following)
-
-
-def _other_gender(word: str, following: str) -> str:
-    other = _OTHER_GENDER[word.lower()]
-    if word.lower() == "her":
-        owns_it = following[0].isalnum() and following.lower() not in FUNCTION_WORDS
-        other = "his" if owns_it else "him"
-    if word.isupper():
-        return other.upper()
-    return other.capitalize() if word[0].isupper() else other
 
 
 def repunctuate(texts: TextArrays, share: float) -> None:
@@ -124,7 +85,7 @@ def repunctuate(texts: TextArrays, share: float) -> None:
         start, end = table.bounds.T
         first, last = sentence_of[start], sentence_of[end - 1]
         is_whole = (start == starts[first]) & (end == ends[last])
-        is_whole &= name not in _OF_WORDS
+        is_whole &= name not in WORD_TABLES
         start = np.where(is_whole, new_starts[first], start + moves[first])
         end = np.where(is_whole, new_ends[last], end.clip(max=(starts + kept)[last]) + moves[last])
         texts.tables[name] = SpanTable(np.stack([start, end], axis=1), table.values)[start < end]

@@ -15,14 +15,14 @@ from ...heads.texts import TEXTS, TextArrays
 from ...io.tokenising import make_doc
 from ...pipeline.state import ModelState
 from ...text.doc_words import DocWords
-from ..corpus import noise
+from ..corpus import noise, people_noise
 from ..corpus.array_files import read_arrays, write_arrays
 from ..corpus.teacher_labels import TeacherLabels, read_shards, shard_paths, short_phrases
 from .mixed_corpus import draw_epoch
 
 #: The folders of the package whose code decides what the arrays hold.
 _PREPARING_CODE = "trees", "text", "idioms", "heads", "pipeline", "training/corpus"
-_SWAPPED_SHARE = 0.5
+_SWAPPED_SHARE, _DESCRIBED_SHARE = 0.5, 0.5
 
 
 class TaughtCorpus:
@@ -31,11 +31,13 @@ class TaughtCorpus:
     Under `adacomp train`, a step takes its batch straight from the arrays, and makes no Doc.
 
     Args:
-        path: A folder of sets from the `convert` or the `teach` step.
+        path: A folder of sets from the `convert` or the `teach` step. Of several folders, each
+            set comes from the first that has it.
         repeats: For each set, how often a text is seen in an epoch, on average.
         gold_share: The weight of a gold label, where the teacher has the rest.
         respelling: The share of texts that get capitals, stretched words or typing errors.
         groups: A file of words for people, each of which may stand for any on its line.
+        descriptions: A file of phrases such as "deaf person", which nouns for people grow into.
         treebank: A set whose phrases were labelled out of context. Wherever one of its short
             phrases occurs, that label replaces the teacher's.
         punctuation: The share of sentences that lose or gain a full stop. Some get quotes.
@@ -45,7 +47,7 @@ class TaughtCorpus:
 
     def __init__(
         self,
-        path: Path,
+        path: Path | list[Path],
         repeats: dict[str, float],
         gold_share: float = 0.5,
         respelling: float = 0.0,
@@ -54,15 +56,17 @@ class TaughtCorpus:
         punctuation: float = 0.0,
         longest: int | None = None,
         cache: Path | None = None,
+        descriptions: Path | None = None,
     ) -> None:
         shares = {"gold_share": gold_share, "respelling": respelling, "punctuation": punctuation}
         for name, share in shares.items():
             if not 0 <= share <= 1:
                 raise ValueError(f"`{name}` must be from 0 to 1, but got {share}.")
-        self.path = Path(path)
+        self.paths = list(map(Path, path if isinstance(path, list) else [path]))
         self.repeats = {name: times for name, times in repeats.items() if times}
         self.gold_share, self.respelling, self.punctuation = gold_share, respelling, punctuation
-        self.groups = None if groups is None else noise.read_groups(Path(groups))
+        self.groups = None if groups is None else people_noise.read_groups(Path(groups))
+        self.descriptions = descriptions and people_noise.read_descriptions(Path(descriptions))
         self.treebank, self.longest = treebank, longest
         self.cache = None if cache is None else Path(cache)
 
@@ -79,7 +83,9 @@ class TaughtCorpus:
 
     def add_noise(self, texts: TextArrays) -> TextArrays:
         if self.groups is not None:
-            noise.swap_people(texts, self.groups, _SWAPPED_SHARE)
+            people_noise.swap_people(texts, self.groups, _SWAPPED_SHARE)
+        if self.descriptions:
+            people_noise.describe_people(texts, self.descriptions, _DESCRIBED_SHARE)
         noise.respell(texts, self.respelling)
         noise.repunctuate(texts, self.punctuation)
         return texts
@@ -90,15 +96,17 @@ class TaughtCorpus:
 
     @cached_property
     def _known(self) -> dict[str, str]:
-        return (
-            {} if self.treebank is None else short_phrases(read_shards(self.path / self.treebank))
-        )
+        return short_phrases(read_shards(self._folder(self.treebank))) if self.treebank else {}
+
+    def _folder(self, name: str) -> Path:
+        folders = [path / name for path in self.paths]
+        return next(filter(Path.exists, folders), folders[-1])
 
     def _read_set(self, name: str) -> list[TeacherLabels]:
         """Less the texts that have nothing to learn from, or are too long."""
         return [
             labelled
-            for labelled in read_shards(self.path / name)
+            for labelled in read_shards(self._folder(name))
             if labelled.has_gold
             if self.longest is None or len(labelled.text.split()) <= self.longest
         ]
@@ -131,7 +139,7 @@ class TaughtCorpus:
 
     def _digest(self, nlp: Language, state: ModelState, name: str) -> str:
         """Of all that a set's arrays are made from. A shard is named by its content."""
-        folders = [self.path / each for each in (name, self.treebank) if each is not None]
+        folders = [self._folder(each) for each in (name, self.treebank) if each is not None]
         shards = [path.name for folder in folders for path in shard_paths(folder)]
         parsers = [component.get("parser") for component in nlp.config["components"].values()]
         settings = self.gold_share, self.longest, parsers, state.settings.force_idioms, nlp.lang
@@ -150,7 +158,9 @@ class PreparedCorpus:
 
     def __init__(self, reader: TaughtCorpus, sets: dict[str, TextArrays]) -> None:
         if not sets:
-            raise ValueError(f"The sets in {reader.path} that `repeats` names have no words.")
+            raise ValueError(
+                f"The sets that `repeats` names have no words: {list(reader.repeats)}."
+            )
         self._reader = reader
         self._texts = TextArrays.join(list(sets.values()))
         self._starts = np.ascontiguousarray(self._texts.tables[TEXTS].bounds[:, 0])
