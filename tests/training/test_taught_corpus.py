@@ -2,6 +2,7 @@
 
 import json
 from collections import Counter
+from itertools import product
 
 import pytest
 from arrays import SAMPLES, arrays_of, contents, phrases
@@ -91,3 +92,20 @@ def test_each_set_comes_from_the_first_folder_that_has_it(nlp, tmp_path):
         write_samples([Sample(text).label("neutral")], tmp_path / folder)
     reader = TaughtCorpus([tmp_path / "a", tmp_path / "b"], {"both": 1, "late": 1})
     assert sorted(example.text for example in reader(nlp)) == ["First", "Third"]
+
+
+def test_a_short_run_prepares_only_what_it_draws(nlp, tmp_path):
+    def epochs_drawn(**settings):
+        reader = TaughtCorpus(tmp_path, {"rare": 0.1, "often": 2}, cache=tmp_path / "c", **settings)
+        prepared = reader.prepare(nlp, nlp.get_pipe("adacomp").ready())
+        return [phrases(prepared.draw(prepared(nlp)), TEXTS) for _ in range(60)]
+
+    words = ["".join(letters) for letters in product("bcdfg", "aeiu", "lm")]
+    write_samples([Sample(word).label("neutral") for word in words], tmp_path / "rare")
+    write_samples([Sample("Lovely").label("positive")], tmp_path / "often")
+    short, whole = epochs_drawn(epochs=2), epochs_drawn()
+    assert {(len(epoch), epoch.count("Lovely")) for epoch in short + whole} == {(4 + 2, 2)}
+    assert len(set().union(*short)) == 8 + 1
+    assert len(set().union(*whole)) > 30
+    with pytest.raises(ValueError, match="`epochs` must be 1 or more"):
+        epochs_drawn(epochs=0)

@@ -1,6 +1,7 @@
 """A corpus reader for a teacher's labels, which it prepares once as arrays."""
 
 import hashlib
+import random
 from collections.abc import Iterator, Sequence
 from functools import cached_property, partial
 from itertools import islice
@@ -43,6 +44,7 @@ class TaughtCorpus:
         punctuation: The share of sentences that lose or gain a full stop. Some get quotes.
         longest: Leave out the texts that have more words than this.
         cache: A folder that keeps the arrays for later runs.
+        epochs: Keep no more of a set than so many epochs draw, which saves preparing the rest.
     """
 
     def __init__(
@@ -57,13 +59,22 @@ class TaughtCorpus:
         longest: int | None = None,
         cache: Path | None = None,
         descriptions: Path | None = None,
+        epochs: float | None = None,
     ) -> None:
         shares = {"gold_share": gold_share, "respelling": respelling, "punctuation": punctuation}
         for name, share in shares.items():
             if not 0 <= share <= 1:
                 raise ValueError(f"`{name}` must be from 0 to 1, but got {share}.")
+        if epochs is not None and not epochs >= 1:
+            raise ValueError(f"`epochs` must be 1 or more, but got {epochs}.")
         self.paths = list(map(Path, path if isinstance(path, list) else [path]))
-        self.repeats = {name: times for name, times in repeats.items() if times}
+        #: The share of each set that is kept.
+        self._kept = {
+            name: min(1, times * epochs) if epochs else 1
+            for name, times in repeats.items()
+            if times
+        }
+        self.repeats = {name: repeats[name] / share for name, share in self._kept.items()}
         self.gold_share, self.respelling, self.punctuation = gold_share, respelling, punctuation
         self.groups = None if groups is None else people_noise.read_groups(Path(groups))
         self.descriptions = descriptions and people_noise.read_descriptions(Path(descriptions))
@@ -104,12 +115,14 @@ class TaughtCorpus:
 
     def _read_set(self, name: str) -> list[TeacherLabels]:
         """Less the texts that have nothing to learn from, or are too long."""
-        return [
+        texts = [
             labelled
             for labelled in read_shards(self._folder(name))
             if labelled.has_gold
             if self.longest is None or len(labelled.text.split()) <= self.longest
         ]
+        count = round(self._kept[name] * len(texts))
+        return texts if count == len(texts) else random.Random(0).sample(texts, count)
 
     def _prepare_text(
         self, nlp: Language, labelled: TeacherLabels, state: ModelState
@@ -145,7 +158,8 @@ class TaughtCorpus:
         settings = self.gold_share, self.longest, parsers, state.settings.force_idioms, nlp.lang
         heads = [(head.gold_key, repr(head)) for head in state.heads]
         idioms = state.idioms.forms, state.idioms.kinds, state.idioms.digest
-        digest = hashlib.sha256(repr((shards, settings, state.labels, heads, idioms)).encode())
+        parts = shards, self._kept[name], settings, state.labels, heads, idioms
+        digest = hashlib.sha256(repr(parts).encode())
         package = Path(__file__).parents[2]
         for folder in _PREPARING_CODE:
             for source in sorted((package / folder).glob("*.*")):
