@@ -2,10 +2,14 @@
 
 import importlib
 import shutil
+from pathlib import Path
 
 import pytest
 import torch
 from conftest import ROOT
+from spacy.util import load_config
+
+from spacy_adacomp.cli.configs import parse_overrides
 
 SMOKE = ROOT / "corpus" / "smoke"
 TREES = SMOKE / "sst" / "train.txt"
@@ -90,3 +94,27 @@ def test_the_linter_is_compared_audited_and_timed(load, capsys, tmp_path):
     find = {"path": page, "text": "a piece of cake", "line": 3, "end_line": 3, "end_column": 17}
     assert linter.find_faults(find | {"column": 2}) == {"in code"}
     assert linter.find_faults(find | {"column": 4}) == {"in code", "misplaced"}
+
+
+def test_a_run_of_the_ablation_has_one_written_set_and_is_kept(load, capsys, monkeypatch, tmp_path):
+    ablation, seen = load("written_sets"), {}
+
+    def train(command, check):
+        output, _, config, *options = command[5:]
+        settings = load_config(config, overrides=parse_overrides(options))
+        repeats = settings["corpora"]["train"]["repeats"]
+        seen[Path(output).name] = [name for name in ablation.SETS if repeats.get(name)]
+        (Path(output) / "model-last").mkdir(parents=True)
+
+    sets = ablation.MAIN_SETS | ablation.MORE_SETS
+    figures = {name: {each.measure.name: 50} for name, each in sets.items()}
+    figures["person_moved"] = {"age": 10, "race": 20}
+    monkeypatch.setattr(ablation.subprocess, "run", train)
+    monkeypatch.setattr(ablation, "load_pipeline", lambda path: (None, None))
+    monkeypatch.setattr(ablation.raw_text, "evaluate", lambda *_, **__: (figures, []))
+    ablation.main(SMOKE, tmp_path, ["none", "people"])
+    assert seen == {"primed": [], "none": [], "people": ["people"]}
+    assert rows(capsys)["swaps that move"] == ["15.0", "15.0"]
+    seen.clear()
+    ablation.main(SMOKE, tmp_path, ["people", "written"])
+    assert seen == {"written": ["written"]}
