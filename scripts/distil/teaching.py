@@ -146,12 +146,12 @@ def _combine(sample: Sample, taught: list[Record], judged: list[Record]) -> Teac
     probs = np.concatenate([record.probs[: record.n_nodes] for record in taught])
     probs = np.where(probs < _LEAST, 0, probs)
     is_neutral = np.array(list(LABEL_VALUES.values())) == 0
-    probs[probs @ is_neutral >= _PLAIN] = is_neutral
+    probs[probs.sum(axis=1, where=is_neutral) >= _PLAIN] = is_neutral
     probs /= probs.sum(axis=1, keepdims=True)
 
     for start, end, label, weight in () if sample.brackets else sample.labels:
         is_right = np.isin(list(LABEL_VALUES), label.split(EITHER))
-        at_root = probs[(nodes == (start, end)).all(axis=1)] @ is_right
+        at_root = probs[(nodes == (start, end)).all(axis=1)].sum(axis=1, where=is_right)
         if weight >= _SURE and (at_root < _MISREAD).any():
             probs[2 * np.diff(nodes).ravel() > end - start] = 0
 
