@@ -29,7 +29,7 @@ ROOT = Path(__file__).parent.parent
 SETS = "written", "constructions", "headlines", "implied", "people", "emoji"
 #: The set that each run adds, and its seed. Two runs with no set show how far chance goes.
 RUNS = {"none": (None, 0), "none-again": (None, 1), **{name: (name, 0) for name in SETS}}
-PRIMING_STEPS, STEPS = 2400, 700
+PRIMING_STEPS, STEPS = 2000, 500
 #: A short run repeats its set this many times as often as the workflow does.
 BOOST = 5
 
@@ -59,6 +59,7 @@ def measure(name: str, data: Path, work: Path) -> dict[str, Any]:
     if not (finished := primed / "finished").exists():
         settings = {
             "paths.word_table": work / "word_table.safetensors",
+            "paths.arrays": work / "primed-arrays",
             "training.max_steps": PRIMING_STEPS,
         }
         train("primed.cfg", work, primed, None, settings)

@@ -24,7 +24,7 @@ from .datasets import sources
 from .datasets.convert import Corpus, build_corpus, write_corpus
 from .datasets.generated import read_written_sets, write_descriptions
 from .datasets.idiom_forms import majority_ratings
-from .datasets.overlap import gist
+from .datasets.overlap import ShortCopies
 from .datasets.real_text import read_real_text
 from .datasets.target_sets import read_target_sets
 from .datasets.vectors import build_word_table
@@ -76,9 +76,9 @@ def convert(
     rows: Any = [] if held_out is None else srsly.read_jsonl(held_out)
     # An emoji is learned from its own rating, as a word is from a lexicon.
     others = [row["text"] for row in rows if any(map(str.isalnum, row["text"]))]
-    gists = set(map(gist, others))
+    copies = ShortCopies(others)
     for name, samples in ({} if written is None else read_written_sets(written)).items():
-        more[name] = {"train": [sample for sample in samples if gist(sample.text) not in gists]}
+        more[name] = {"train": [sample for sample in samples if sample.text not in copies]}
     corpus, forms = build_corpus(
         data,
         own,

@@ -20,6 +20,7 @@ _NUMBERS = "zero", "one", "two", "three", "four", "five", "six", "seven", "eight
 _RATING_FRAMES = (
     *("{}", "{}!", "{} from me", "{} overall", "Rating: {}", "My verdict: {}", "I give it {}"),
     *("I would rate this place {}", "Overall it gets {}", "This one deserves {}", "Giving {}"),
+    *("{} for this product", "That makes it {} in my book", "My rating for the app is {}"),
 )
 #: The range of Greek, Cyrillic, Hebrew, Arabic, Devanagari, Thai, kana, Han and Hangul letters.
 _ALPHABETS = (
@@ -40,7 +41,7 @@ def read_written_sets(folder: Path) -> dict[str, list[Sample]]:
         "headlines": list(read_written_file(kinds / "headlines.tsv")),
         "emoji": list(repeat_emoji(kinds / "emoji.tsv")),
         "people": list(fill_frames(kinds / "people.tsv", kinds / "people-slots.txt", 24)),
-        "implied": list(fill_frames(kinds / "implied.tsv", kinds / "implied-slots.txt", 30)),
+        "implied": list(fill_frames(kinds / "implied.tsv", kinds / "implied-slots.txt", 50)),
         "ratings": list(write_ratings()),
         "other-scripts": list(write_other_scripts()),
     }

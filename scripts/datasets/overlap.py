@@ -8,10 +8,25 @@ _LENGTH = 6
 _SMALL_WORDS = frozenset({"a", "an", "the", "is", "are", "was", "were", "very", "really"})
 
 
-def gist(text: str) -> frozenset[str]:
-    """Tells near copies that are too short for 6-grams, as "Thin walls" and "The wall is thin"."""
+def _gist(text: str) -> frozenset[str]:
     words = set(re.findall(r"\w+", text.lower()) or text.split()) - _SMALL_WORDS
     return frozenset(word.removesuffix("s") for word in words)
+
+
+class ShortCopies:
+    """`text in copies` if it and one of these have half of all their words in common.
+
+    That tells near copies too short for 6-grams, such as "Thin walls" and "The wall felt thin".
+    """
+
+    def __init__(self, texts: Iterable[str]) -> None:
+        self._gists = set(map(_gist, texts))
+
+    def __contains__(self, text: str) -> bool:
+        gist = _gist(text)
+        return gist in self._gists or any(
+            2 * len(gist & other) >= max(len(gist | other), 4) for other in self._gists
+        )
 
 
 def _ngrams(text: str) -> set[tuple[str, ...]]:

@@ -3,7 +3,7 @@
 from conftest import ROOT
 
 from scripts.datasets.generated import fill_frames, write_descriptions
-from scripts.datasets.overlap import gist
+from scripts.datasets.overlap import ShortCopies
 from spacy_adacomp.training.corpus.people_noise import read_descriptions
 
 
@@ -23,6 +23,10 @@ def test_descriptions_are_written_in_the_models_words(tmp_path):
     assert not any("{" in word for words in descriptions for word in words)
 
 
-def test_short_near_copies_have_one_gist():
-    assert gist("Thin walls") == gist("The wall is very thin.") != gist("The wall is not thin.")
-    assert gist(":(") != gist(":)")
+def test_a_short_near_copy_shares_half_of_the_words():
+    copies = ShortCopies(["Thin walls.", "Superb!", ":("])
+    assert all(
+        text in copies for text in ["The wall felt thin", "THIN WALL", "Really superb", ":("]
+    )
+    others = [":)", "Thin", "Thick walls", "A superb view", "We saw thin cracks along one wall"]
+    assert not any(text in copies for text in others)
