@@ -31,7 +31,7 @@ SETS = "written", "constructions", "headlines", "implied", "people", "emoji"
 RUNS = {"none": (None, 0), "none-again": (None, 1), **{name: (name, 0) for name in SETS}}
 PRIMING_STEPS, STEPS = 2000, 500
 #: A short run repeats its set this many times as often as the workflow does.
-BOOST = 5
+BOOST = 3
 
 
 def repeats(config: Path, added: str | None) -> dict[str, float]:

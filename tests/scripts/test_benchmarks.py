@@ -3,13 +3,17 @@
 import importlib
 import shutil
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 import torch
 from conftest import ROOT
+from spacy.tokens import DocBin
 from spacy.util import load_config
 
+from scripts.distil.shards import write_samples
 from spacy_adacomp.cli.configs import parse_overrides
+from spacy_adacomp.training.corpus.samples import LABEL_VALUES, Sample
 
 SMOKE = ROOT / "corpus" / "smoke"
 TREES = SMOKE / "sst" / "train.txt"
@@ -118,3 +122,22 @@ def test_a_run_of_the_ablation_has_one_written_set_and_is_kept(load, capsys, mon
     seen.clear()
     ablation.main(SMOKE, tmp_path, ["people", "written"])
     assert seen == {"written": ["written"]}
+
+
+def test_a_training_steps_shares_are_parts_of_it(load, capsys, tmp_path, nlp):
+    sample = Sample("The soup was lovely.").label("positive")
+    write_samples([sample], tmp_path / "lessons" / "soup")
+    (tmp_path / "dev").mkdir()
+    DocBin(docs=[sample.to_doc(nlp)]).to_disk(tmp_path / "dev" / "sample.spacy")
+    config = load_config(ROOT / "configs" / "refined.cfg")
+    config["corpora"]["train"] = {
+        "@readers": "spacy_adacomp.TaughtCorpus.v1",
+        "path": str(tmp_path / "lessons"),
+        "repeats": {"soup": 1},
+    }
+    config["initialize"]["components"]["adacomp"] = {"label_values": LABEL_VALUES}
+    config.to_disk(tmp_path / "config.cfg")
+    context = SimpleNamespace(args=["--config", str(tmp_path / "config.cfg")])
+    load("training_step").main(context, tmp_path, steps=2)
+    shares = [float(row[0][:-1]) for row in rows(capsys).values() if row[0].endswith("%")]
+    assert len(shares) == 2 and 0 < sum(shares) < 100
