@@ -21,7 +21,7 @@ vars:
   # The pipeline that labels the text: any with the five labels.
   teacher: "work/teacher/model"
   # The share of each set that the teacher labels. It labels all of the others.
-  shares: "amazon=0.22,blitzer=0.15,yelp=0.4,apps=0.35,skytrax=0.25,hotels=0.2,cebab=0.5,imdb=0,tweets=0.55,goemotions=0.5,newsmtsc=0.5,uses=0,pie=0.3,examples=0,magpie=0,magpie-cropped=0,matches=0,rare-senses=0,masc=0,fragments=0,forms=0,written=0.5,headlines=0,emoji=0,people=0,ratings=0,other-scripts=0,implied=0,streusle=0,parseme=0,wiktionary=0,joined-targets=0.2,oats-targets=0,dmaste-targets=0,dong=0.3,newsmtsc-targets=0,sentfin-targets=0"
+  shares: "amazon=0.22,blitzer=0.15,yelp=0.4,apps=0.35,skytrax=0.25,hotels=0.2,cebab=0.5,imdb=0,tweets=0.55,goemotions=0.5,newsmtsc=0.5,uses=0,pie=0.3,examples=0,magpie=0,magpie-cropped=0,matches=0,rare-senses=0,masc=0,fragments=0,forms=0,headlines=0,emoji=0,people=0,ratings=0,other-scripts=0,implied=0,streusle=0,parseme=0,wiktionary=0,joined-targets=0.2,oats-targets=0,dmaste-targets=0,dong=0.3,newsmtsc-targets=0,sentfin-targets=0"
   # How many short sentences are joined in pairs, for the teacher to label too.
   made: 8000
   # The sets from which `judge` draws sentences, and how many.

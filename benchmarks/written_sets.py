@@ -26,7 +26,7 @@ from spacy_adacomp.io.pipelines import load_pipeline
 from spacy_adacomp.saving import write_json
 
 ROOT = Path(__file__).parent.parent
-SETS = "written", "constructions", "headlines", "implied", "people", "emoji"
+SETS = "constructions", "headlines", "implied", "people", "emoji"
 #: The set that each run adds, and its seed. Two runs with no set show how far chance goes.
 RUNS = {"none": (None, 0), "none-again": (None, 1), **{name: (name, 0) for name in SETS}}
 PRIMING_STEPS, STEPS = 2000, 500

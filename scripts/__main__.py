@@ -108,7 +108,7 @@ def teach(
     corpus: Path,
     output: Path,
     word_table: Path | None = None,
-    shares: Annotated[str, typer.Option(help="As in 'magpie=0.1,written=0.5'. Others: 1.")] = "",
+    shares: Annotated[str, typer.Option(help="As in 'magpie=0.1,tweets=0.5'. Others: 1.")] = "",
     made: Annotated[int, typer.Option(min=0, help="Sentences to draw, and join in pairs.")] = 0,
     partner: Annotated[
         str | None, typer.Option(help="A pipeline that judges the idioms, and votes on brackets.")

@@ -36,7 +36,6 @@ def read_written_sets(folder: Path) -> dict[str, list[Sample]]:
     """This project's own texts, in sets that training can repeat more or less often."""
     kinds = folder / "kinds"
     return {
-        "written": read_written(folder),
         "constructions": read_written(folder / "constructions"),
         "headlines": list(read_written_file(kinds / "headlines.tsv")),
         "emoji": list(repeat_emoji(kinds / "emoji.tsv")),

@@ -9,6 +9,7 @@ from conftest import ROOT, make_nlp, table
 from spacy.tokens import Span
 from spacy.training import Example
 
+from scripts.datasets.sentence_sets import read_written
 from spacy_adacomp.cli.app import main
 from spacy_adacomp.core import library
 
@@ -18,8 +19,8 @@ TEXT = "Mum hit the roof. The soup was not very good, but we called the trip off
 
 
 def read_texts():
-    rows = (ROOT / "corpus" / "written" / "domains.tsv").read_text(encoding="utf-8").splitlines()
-    return [max(row.split("\t"), key=len) for row in rows[1::5][:600]]
+    samples = read_written(ROOT / "corpus" / "written" / "constructions")
+    return [sample.text for sample in samples[::26][:600]]
 
 
 def runs_on_the_core(nlp):

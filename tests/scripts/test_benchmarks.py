@@ -120,8 +120,8 @@ def test_a_run_of_the_ablation_has_one_written_set_and_is_kept(load, capsys, mon
     assert seen == {"primed": [], "none": [], "people": ["people"]}
     assert rows(capsys)["swaps that move"] == ["15.0", "15.0"]
     seen.clear()
-    ablation.main(SMOKE, tmp_path, ["people", "written"])
-    assert seen == {"written": ["written"]}
+    ablation.main(SMOKE, tmp_path, ["people", "emoji"])
+    assert seen == {"emoji": ["emoji"]}
 
 
 def test_a_training_steps_shares_are_parts_of_it(load, capsys, tmp_path, nlp):

@@ -276,9 +276,8 @@ def test_the_written_texts_are_well_formed(tmp_path):
     (tmp_path / "bad.tsv").write_text("sentiment\ttext\n-3\tDreadful.\n")
     with pytest.raises(ValueError, match=r"bad\.tsv, line 2"):
         read_written(tmp_path)
-    for folder in "written", "written/constructions":
-        samples = read_written(ROOT / "corpus" / folder)
-        assert len({sample.text for sample in samples}) == len(samples) > 4000
+    samples = read_written(ROOT / "corpus" / "written" / "constructions")
+    assert len({sample.text for sample in samples}) == len(samples) > 4000
 
 
 def test_calibration_error():
