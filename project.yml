@@ -421,10 +421,10 @@ assets:
     url: "${vars.raw}/aymanshar/idiomx-dataset/68d1d25303cde3fa5debdfc76724449178115eee/data/processed/idiomx_pre_enrichment.csv"
 
 workflows:
-  # The bundled kind of model from nothing: two teachers, and a student in two stages.
-  distill: [verify, convert, vectors, train-judge, judge, train-primed, train-teacher, teach, train-distilled, evaluate-distilled]
+  # The bundled kind of model from nothing: two teachers, and a student in three stages.
+  distill: [verify, convert, vectors, train-primed, train-teacher, teach, train-taught, train-judge, judge, train-distilled, evaluate-distilled]
   # The same from vars.teacher, which is trained already.
-  student: [verify, convert, vectors, train-judge, judge, train-primed, teach, train-distilled, evaluate-distilled]
+  student: [verify, convert, vectors, train-primed, teach, train-taught, train-judge, judge, train-distilled, evaluate-distilled]
   # The quicker way on a CPU: the student starts from the bundled weights.
   refine: [verify, convert, vectors, train-teacher, teach-refined, train-judge, judge-refined, train-refined, evaluate-refined]
   all: [verify, convert, vectors, train, evaluate, package]
@@ -559,31 +559,41 @@ commands:
     help: "Have that model judge the matches in real sentences. A killed run resumes"
     script:
       - >-
-        python -m scripts judge work/judge/training/model-last work/corpus work/lessons
+        python -m scripts judge work/judge/training/model-last work/corpus work/verdicts
         --sets ${vars.judged_sets} --sentences ${vars.judged} --gpu-id ${vars.gpu}
     deps: [work/corpus, work/judge/training/model-last]
-    outputs: [work/lessons/judged]
+    outputs: [work/verdicts]
     no_skip: true
 
   - name: train-primed
-    help: "Train a small model from nothing, on gold and the judge's verdicts. A killed run resumes"
+    help: "Train a small model from nothing, on gold alone. A killed run resumes"
     script:
       - >-
         adacomp train work/corpus work/primed --config configs/primed.cfg
         --paths.arrays work/primed-arrays --gpu-id ${vars.gpu} --system.seed ${vars.seed}
         --components.adacomp.mixed_precision ${vars.mixed_precision}
-    deps: [configs/primed.cfg, work/corpus, work/lessons/judged, work/word_table.safetensors]
+    deps: [configs/primed.cfg, work/corpus, work/word_table.safetensors]
     outputs: [work/primed/model-last]
 
+  - name: train-taught
+    help: "Train it further on the teacher's labels. A killed run resumes"
+    script:
+      - >-
+        adacomp train work/corpus work/taught --config configs/taught.cfg
+        --paths.arrays work/lesson-arrays --gpu-id ${vars.gpu} --system.seed ${vars.seed}
+        --components.adacomp.mixed_precision ${vars.mixed_precision}
+    deps: [configs/taught.cfg, work/corpus, work/lessons, work/primed/model-last]
+    outputs: [work/taught/model-last]
+
   - name: train-distilled
-    help: "Train it further on the teacher's labels, and round its weights. A killed run resumes"
+    help: "Train it on the judge's verdicts too, and round its weights. A killed run resumes"
     script:
       - >-
         adacomp train work/corpus work/distilled/training --config configs/distilled.cfg
-        --paths.arrays work/distilled/arrays --gpu-id ${vars.gpu} --system.seed ${vars.seed}
+        --paths.arrays work/lesson-arrays --gpu-id ${vars.gpu} --system.seed ${vars.seed}
         --components.adacomp.mixed_precision ${vars.mixed_precision}
       - "python -m scripts export work/distilled/training/model-last work/distilled/model"
-    deps: [configs/distilled.cfg, work/corpus, work/lessons, work/primed/model-last]
+    deps: [configs/distilled.cfg, work/corpus, work/lessons, work/verdicts, work/taught/model-last]
     outputs: [work/distilled/model]
 
   - name: evaluate-distilled

@@ -1,6 +1,6 @@
 """How soon `adacomp train` starts on prepared arrays, and what a step spends on its batch.
 
-python benchmarks/training_step.py work/corpus --config configs/refined.cfg --paths.arrays FOLDER
+python benchmarks/training_step.py work/corpus --config configs/taught.cfg --paths.arrays FOLDER
 
 Further options go to `adacomp train`. The arrays must be there from an earlier run.
 """

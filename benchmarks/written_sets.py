@@ -15,7 +15,6 @@ from typing import Annotated, Any
 
 import srsly
 import typer
-from spacy.util import load_config
 from timing import print_table
 
 sys.path.insert(0, str(Path(__file__).parent.parent))
@@ -26,30 +25,22 @@ from spacy_adacomp.io.pipelines import load_pipeline
 from spacy_adacomp.saving import write_json
 
 ROOT = Path(__file__).parent.parent
-SETS = "constructions", "headlines", "implied", "people", "emoji"
+#: Each set's repeats. A short run needs more of them than the workflow has.
+SETS = {"constructions": 10.5, "headlines": 9.0, "implied": 3.0, "people": 4.5, "emoji": 9.0}
 #: The set that each run adds, and its seed. Two runs with no set show how far chance goes.
 RUNS = {"none": (None, 0), "none-again": (None, 1), **{name: (name, 0) for name in SETS}}
 PRIMING_STEPS, STEPS = 2000, 500
-#: A short run repeats its set this many times as often as the workflow does.
-BOOST = 3
-
-
-def repeats(config: Path, added: str | None) -> dict[str, float]:
-    """Overrides for all of the project's own sets. The judge has no bearing on sentiment."""
-    usual = load_config(config)["corpora"]["train"]["repeats"]
-    return {
-        f"corpora.train.repeats.{name}": BOOST * usual[name] if name == added else 0
-        for name in (*SETS, "ratings", "other-scripts", "judged")
-        if name in usual
-    }
 
 
 def train(name: str, work: Path, output: Path, added: str | None, settings: dict[str, Any]) -> None:
-    config = ROOT / "configs" / name
-    paths = {"paths.lessons": work / "lessons", "paths.people": ROOT / "corpus/written/people.txt"}
-    overrides = paths | repeats(config, added) | settings
+    """Without the project's own sets, but for the one that is added."""
+    repeats = {
+        f"corpora.train.repeats.{each}": SETS[each] if each == added else 0
+        for each in (*SETS, "ratings", "other-scripts")
+    }
+    overrides = {"paths.people": ROOT / "corpus/written/people.txt"} | repeats | settings
     options = [f"--{key}={value}" for key, value in overrides.items()]
-    command = ["train", work / "corpus", output, "--config", config, *options]
+    command = ["train", work / "corpus", output, "--config", ROOT / "configs" / name, *options]
     subprocess.run([sys.executable, "-m", "spacy_adacomp", *map(str, command)], check=True)
 
 
@@ -67,12 +58,14 @@ def measure(name: str, data: Path, work: Path) -> dict[str, Any]:
     if not result.exists():
         added, seed = RUNS[name]
         settings = {
-            "paths.primed": primed / "model-last",
+            "paths.start_from": primed / "model-last",
+            "paths.lessons": work / "lessons",
             "paths.arrays": folder / "arrays",
             "system.seed": seed,
             "training.max_steps": STEPS,
+            "training.optimizer.learn_rate.total_steps": STEPS,
         }
-        train("distilled.cfg", work, folder / name, added, settings)
+        train("taught.cfg", work, folder / name, added, settings)
         nlp, _ = load_pipeline(str(folder / name / "model-last"))
         suite = ROOT / "corpus" / "behaviour"
         write_json(result, raw_text.evaluate(nlp, data, suite, "dev", more=True, most=None)[0])

@@ -47,7 +47,7 @@ _WATCHED = (
     "laptops",
     "mams",
 )
-_WATCHED_TEXTS = 400
+_WATCHED_TEXTS = 200
 
 
 def build_corpus(

@@ -129,7 +129,7 @@ def test_a_training_steps_shares_are_parts_of_it(load, capsys, tmp_path, nlp):
     write_samples([sample], tmp_path / "lessons" / "soup")
     (tmp_path / "dev").mkdir()
     DocBin(docs=[sample.to_doc(nlp)]).to_disk(tmp_path / "dev" / "sample.spacy")
-    config = load_config(ROOT / "configs" / "refined.cfg")
+    config = load_config(ROOT / "configs" / "taught.cfg")
     config["corpora"]["train"] = {
         "@readers": "spacy_adacomp.TaughtCorpus.v1",
         "path": str(tmp_path / "lessons"),

@@ -14,6 +14,7 @@ from tiny_encoders import TEXTS, config_of, save_transformer, started
 from scripts.datasets.convert import write_corpus
 from scripts.datasets.sentence_sets import read_written
 from scripts.distil import shards
+from scripts.distil.judging import Judge
 from scripts.distil.teaching import Teacher
 from scripts.distil.texts import gather, join_clauses, read_shares, short_sentences
 from scripts.measure.statistics import calibration_error
@@ -315,18 +316,26 @@ def test_a_transformers_config_trains_a_teacher(name, corpus, tmp_path):
     assert any(labelled.probs)
 
 
-def test_the_student_learns_from_gold_and_then_from_the_teachers_labels_alone(
+def test_the_student_learns_from_gold_then_from_the_teacher_and_last_from_the_judge(
     teacher, corpus, student_paths, tmp_path
 ):
     def agreement(student):
         scores = [[doc._.sentiment for doc in nlp.pipe(TEXTS)] for nlp in (student, teacher.nlp)]
         return np.corrcoef(scores)[0, 1]
 
-    paths = student_paths | {"paths.word_table": None}
-    primed, _ = train("primed.cfg", corpus, tmp_path / "primed", 2, {"sst": 1, "plain": 1}, **paths)
-    paths = student_paths | {"paths.primed": str(tmp_path / "primed/model-last")}
-    student, pipe = train("distilled.cfg", corpus, tmp_path / "out", 60, {"plain": 2.0}, **paths)
-    assert agreement(student) > max(0.7, agreement(primed))
+    paths = {"paths.people": str(PEOPLE), "paths.word_table": None}
+    primed, _ = train("primed.cfg", corpus, tmp_path / "primed", 2, {"sst": 1}, **paths)
+    paths = student_paths | {"paths.start_from": str(tmp_path / "primed/model-last")}
+    taught, _ = train("taught.cfg", corpus, tmp_path / "taught", 60, {"plain": 2.0}, **paths)
+    assert agreement(taught) > max(0.7, agreement(primed))
+
+    judge, verdicts = Judge(teacher.nlp, teacher.pipe), tmp_path / "verdicts"
+    shards.write_taught(judge, {"judged": [Sample(TEXT)]}, {"judged": 1}, verdicts)
+    paths["paths.start_from"] = str(tmp_path / "taught/model-last")
+    paths["paths.lessons"] = [paths["paths.lessons"], str(verdicts)]
+    repeats = {"plain": 1, "judged": 1}
+    student, pipe = train("distilled.cfg", corpus, tmp_path / "out", 2, repeats, **paths)
+    assert agreement(student) > 0.7
     listed = [entry["idiom"] for entry in srsly.read_jsonl(corpus / "idioms.jsonl")]
     assert [idiom.form for idiom in pipe.state.idioms.inventory] == listed
 
