@@ -21,7 +21,7 @@ vars:
   # The pipeline that labels the text: any with the five labels.
   teacher: "work/teacher/model"
   # The share of each set that the teacher labels. It labels all of the others.
-  shares: "amazon=0.22,blitzer=0.15,yelp=0.4,apps=0.35,skytrax=0.25,hotels=0.2,cebab=0.5,imdb=0,tweets=0.55,goemotions=0.5,newsmtsc=0.5,uses=0,pie=0.3,examples=0,magpie=0,magpie-cropped=0,matches=0,rare-senses=0,masc=0,fragments=0,forms=0,headlines=0,emoji=0,people=0,ratings=0,other-scripts=0,implied=0,streusle=0,parseme=0,wiktionary=0,joined-targets=0.2,oats-targets=0,dmaste-targets=0,dong=0.3,newsmtsc-targets=0,sentfin-targets=0"
+  shares: "amazon=0.22,blitzer=0.15,yelp=0.4,apps=0.35,skytrax=0.25,hotels=0.2,cebab=0.5,imdb=0,tweets=0.55,goemotions=0.5,newsmtsc=0.5,uses=0,pie=0.3,examples=0,magpie=0,magpie-cropped=0,matches=0,rare-senses=0,masc=0,fragments=0,forms=0,headlines=0,emoji=0,reactions=0,embedded=0,people=0,ratings=0,other-scripts=0,implied=0,streusle=0,parseme=0,wiktionary=0,joined-targets=0.2,oats-targets=0,dmaste-targets=0,dong=0.3,newsmtsc-targets=0,sentfin-targets=0"
   # How many short sentences are joined in pairs, for the teacher to label too.
   made: 8000
   # The sets from which `judge` draws sentences, and how many.
@@ -421,10 +421,10 @@ assets:
     url: "${vars.raw}/aymanshar/idiomx-dataset/68d1d25303cde3fa5debdfc76724449178115eee/data/processed/idiomx_pre_enrichment.csv"
 
 workflows:
-  # The bundled kind of model from nothing: two teachers, and a student in three stages.
-  distill: [verify, convert, vectors, train-primed, train-teacher, teach, train-taught, train-judge, judge, train-distilled, evaluate-distilled]
+  # The bundled kind of model from nothing: two teachers, and a student in four stages.
+  distill: [verify, convert, vectors, train-primed, train-teacher, teach, train-taught, train-judge, judge, train-judged, train-distilled, evaluate-distilled]
   # The same from vars.teacher, which is trained already.
-  student: [verify, convert, vectors, train-primed, teach, train-taught, train-judge, judge, train-distilled, evaluate-distilled]
+  student: [verify, convert, vectors, train-primed, teach, train-taught, train-judge, judge, train-judged, train-distilled, evaluate-distilled]
   # The quicker way on a CPU: the student starts from the bundled weights.
   refine: [verify, convert, vectors, train-teacher, teach-refined, train-judge, judge-refined, train-refined, evaluate-refined]
   all: [verify, convert, vectors, train, evaluate, package]
@@ -585,15 +585,25 @@ commands:
     deps: [configs/taught.cfg, work/corpus, work/lessons, work/primed/model-last]
     outputs: [work/taught/model-last]
 
+  - name: train-judged
+    help: "Train it on the judge's verdicts too. A killed run resumes"
+    script:
+      - >-
+        adacomp train work/corpus work/judged --config configs/judged.cfg
+        --paths.arrays work/lesson-arrays --gpu-id ${vars.gpu} --system.seed ${vars.seed}
+        --components.adacomp.mixed_precision ${vars.mixed_precision}
+    deps: [configs/judged.cfg, work/corpus, work/lessons, work/verdicts, work/taught/model-last]
+    outputs: [work/judged/model-last]
+
   - name: train-distilled
-    help: "Train it on the judge's verdicts too, and round its weights. A killed run resumes"
+    help: "Finish it with more of the rare kinds of text, and round its weights. A killed run resumes"
     script:
       - >-
         adacomp train work/corpus work/distilled/training --config configs/distilled.cfg
         --paths.arrays work/lesson-arrays --gpu-id ${vars.gpu} --system.seed ${vars.seed}
         --components.adacomp.mixed_precision ${vars.mixed_precision}
       - "python -m scripts export work/distilled/training/model-last work/distilled/model"
-    deps: [configs/distilled.cfg, work/corpus, work/lessons, work/verdicts, work/taught/model-last]
+    deps: [configs/distilled.cfg, work/corpus, work/lessons, work/verdicts, work/judged/model-last]
     outputs: [work/distilled/model]
 
   - name: evaluate-distilled

@@ -18,13 +18,16 @@ from ..results import scores
 from ..results.doc_scores import DocScores
 from ..sentiment_scale import SENTENCE_POWER, leans
 from ..trees.forest import Ints, find_spans
-from ..trees.span_table import SpanTable
+from ..trees.span_table import SpanTable, spread
 from .base import Head, mean_outcomes
-from .gold import EITHER, SENTIMENT_KEY, USES_KEY, GoldSpan, gold_labels
-from .texts import CANDIDATES, SENTENCES, TextArrays, TrainingText, candidate_table
+from .gold import BRACKETS_KEY, EITHER, SENTIMENT_KEY, USES_KEY, GoldSpan, gold_labels
+from .texts import CANDIDATES, KEEP, SENTENCES, TEXTS, TextArrays, TrainingText, candidate_table
 
 #: How often a text has one labelled phrase stand in for a rated idiom, and its most words.
 _STAND_IN_RATE, _STAND_IN_WORDS = 0.25, 5
+#: The share of stand-ins that get other words, and the tables that are still true of their texts.
+_DISGUISE_RATE = 0.3
+_STILL_TRUE = {TEXTS, SENTENCES, KEEP, CANDIDATES, BRACKETS_KEY, USES_KEY, SENTIMENT_KEY}
 #: The columns of its gold: a span's weight, whether it is the whole text, and each label's target.
 _WEIGHT, _IS_WHOLE, _TARGETS = 0, 1, slice(2, None)
 
@@ -151,6 +154,25 @@ def _add_stand_ins(texts: TextArrays, label_leans: NDArray[np.float64]) -> None:
     texts.tables[CANDIDATES] = SpanTable.join(
         [texts.tables[CANDIDATES], candidate_table(stand_ins)]
     )
+    _disguise(texts, spans[np.random.random(len(spans)) < _DISGUISE_RATE])
+
+
+def _disguise(texts: TextArrays, spans: Ints) -> None:
+    """Give stand-ins random words, so that the memory alone has their valences.
+
+    If all kept their own, the encoder would read those, and a user's entry would be ignored.
+    """
+    places = spread(spans[:, 0], spans[:, 1] - spans[:, 0])
+    vocabulary = np.array(list(dict.fromkeys(texts.words)), dtype=object)
+    texts.words[places] = np.random.choice(vocabulary, len(places))
+
+    gold = texts.tables[SENTIMENT_KEY]
+    is_within = np.isin(gold.bounds - [0, 1], places).all(axis=1)
+    texts.tables[SENTIMENT_KEY] = gold[~is_within | (find_spans(gold.bounds, spans) >= 0)]
+    changed = np.searchsorted(texts.tables[TEXTS].bounds[:, 1], spans[:, 0], side="right")
+    for name in texts.tables.keys() - _STILL_TRUE:
+        table = texts.tables[name]
+        texts.tables[name] = table[~np.isin(texts.text_of(table), changed)]
 
 
 def _outcomes(example: Example, prefix: str) -> Iterator[tuple[str, bool]]:

@@ -1,6 +1,6 @@
 import numpy as np
 import pytest
-from arrays import SAMPLES, arrays_of, contents, phrases
+from arrays import SAMPLES, arrays_of, contents, marked, phrases
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -47,9 +47,29 @@ def test_a_change_to_a_copy_leaves_the_source_alone(parts):
 
 def test_a_stand_in_has_the_mean_of_a_soft_label(nlp, monkeypatch):
     monkeypatch.setattr("spacy_adacomp.heads.sentiment._STAND_IN_RATE", 1)
+    monkeypatch.setattr("spacy_adacomp.heads.sentiment._DISGUISE_RATE", 0)
     state = nlp.get_pipe("adacomp").state
     labels = [Labelled(0, 8, "neutral", 0.97), Labelled(0, 8, "very positive", 0.03)]
     texts = TextArrays.join([arrays_of(nlp, Sample("The soup was cold.", labels))] * 20)
     state.heads[0].before_step(texts, state.loss_weights)
     assert phrases(texts, CANDIDATES) == ["The soup"] * 20
     assert [each.valence for each in texts.candidates()] == pytest.approx([0.03] * 20, abs=0.15)
+
+
+def test_a_disguised_stand_in_keeps_its_label_and_loses_the_gold_of_its_words(nlp, monkeypatch):
+    monkeypatch.setattr("spacy_adacomp.heads.sentiment._STAND_IN_RATE", 1)
+    monkeypatch.setattr("spacy_adacomp.heads.sentiment._DISGUISE_RATE", 1)
+    state = nlp.get_pipe("adacomp").state
+    # A label with two choices is never a stand-in.
+    labels = {"was cold": "negative", "cold": "negative|neutral", "soup": "neutral|positive"}
+    samples = [marked("The soup was cold.", labels)] * 20 + [marked("We sat in a garden.")]
+    texts = TextArrays.join([arrays_of(nlp, sample) for sample in samples])
+    texts.tables["of a head"] = texts.tables[SENTENCES]
+    state.heads[0].before_step(texts, state.loss_weights)
+
+    words = texts.words[:100].reshape(20, 5)
+    assert (words[:, [0, 1, 4]] == ["The", "soup", "."]).all()
+    assert len(set(words[:, 3])) > 3
+    gold = texts.tables[SENTIMENT_KEY]
+    assert sorted((gold.bounds % 5).tolist()) == [[1, 2]] * 20 + [[2, 4]] * 20
+    assert phrases(texts, "of a head") == ["We sat in a garden ."]

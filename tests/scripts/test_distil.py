@@ -334,6 +334,8 @@ def test_the_student_learns_from_gold_then_from_the_teacher_and_last_from_the_ju
     paths["paths.start_from"] = str(tmp_path / "taught/model-last")
     paths["paths.lessons"] = [paths["paths.lessons"], str(verdicts)]
     repeats = {"plain": 1, "judged": 1}
+    train("judged.cfg", corpus, tmp_path / "judged", 2, repeats, **paths)
+    paths["paths.start_from"] = str(tmp_path / "judged/model-last")
     student, pipe = train("distilled.cfg", corpus, tmp_path / "out", 2, repeats, **paths)
     assert agreement(student) > 0.7
     listed = [entry["idiom"] for entry in srsly.read_jsonl(corpus / "idioms.jsonl")]
