@@ -25,8 +25,9 @@ from .texts import CANDIDATES, KEEP, SENTENCES, TEXTS, TextArrays, TrainingText,
 
 #: How often a text has one labelled phrase stand in for a rated idiom, and its most words.
 _STAND_IN_RATE, _STAND_IN_WORDS = 0.25, 5
-#: The share of stand-ins that get other words, and the tables that are still true of their texts.
-_DISGUISE_RATE = 0.3
+#: The share of stand-ins that get other words, and the share that are also read as a split verb is.
+_DISGUISE_RATE, _SPLIT_RATE = 0.5, 0.2
+#: The tables that still hold for a text with such words.
 _STILL_TRUE = {TEXTS, SENTENCES, KEEP, CANDIDATES, BRACKETS_KEY, USES_KEY, SENTIMENT_KEY}
 #: The columns of its gold: a span's weight, whether it is the whole text, and each label's target.
 _WEIGHT, _IS_WHOLE, _TARGETS = 0, 1, slice(2, None)
@@ -145,7 +146,9 @@ def _add_stand_ins(texts: TextArrays, label_leans: NDArray[np.float64]) -> None:
     _, firsts = np.unique(texts.text_of(options)[order], return_index=True)
     spans, valences = options.bounds[order[firsts]], valences[order[firsts]]
     valences += np.random.uniform(-0.15, 0.15, len(valences))
-    roles = [Role.IDIOM if end - start > 1 else Role.LEAF for start, end in spans]
+    draws = np.random.random(len(spans))
+    is_leaf = (spans[:, 1] - spans[:, 0] == 1) | (draws < _SPLIT_RATE)
+    roles = [Role.LEAF if each else Role.IDIOM for each in is_leaf]
     stand_ins = [
         Candidate(start, end, valence=valence, alpha=1.0, role=role)
         for (start, end), valence, role in zip(spans, valences, roles, strict=True)
@@ -154,19 +157,19 @@ def _add_stand_ins(texts: TextArrays, label_leans: NDArray[np.float64]) -> None:
     texts.tables[CANDIDATES] = SpanTable.join(
         [texts.tables[CANDIDATES], candidate_table(stand_ins)]
     )
-    _disguise(texts, spans[np.random.random(len(spans)) < _DISGUISE_RATE])
+    _disguise(texts, spans[draws < _DISGUISE_RATE])
 
 
 def _disguise(texts: TextArrays, spans: Ints) -> None:
-    """Give stand-ins random words, so that the memory alone has their valences.
+    """Give stand-ins the words of other phrases, so that the memory alone has their valences.
 
     If all kept their own, the encoder would read those, and a user's entry would be ignored.
     """
-    places = spread(spans[:, 0], spans[:, 1] - spans[:, 0])
-    vocabulary = np.array(list(dict.fromkeys(texts.words)), dtype=object)
-    texts.words[places] = np.random.choice(vocabulary, len(places))
+    gold, lengths = texts.tables[SENTIMENT_KEY], spans[:, 1] - spans[:, 0]
+    others = [np.random.choice(gold.bounds[gold.lengths == length, 0]) for length in lengths]
+    places = spread(spans[:, 0], lengths)
+    texts.words[places] = texts.words[spread(np.array(others, dtype=np.int64), lengths)]
 
-    gold = texts.tables[SENTIMENT_KEY]
     is_within = np.isin(gold.bounds - [0, 1], places).all(axis=1)
     texts.tables[SENTIMENT_KEY] = gold[~is_within | (find_spans(gold.bounds, spans) >= 0)]
     changed = np.searchsorted(texts.tables[TEXTS].bounds[:, 1], spans[:, 0], side="right")

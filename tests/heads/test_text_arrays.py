@@ -6,6 +6,7 @@ from hypothesis import strategies as st
 
 from spacy_adacomp.heads.gold import SENTIMENT_KEY, USES_KEY
 from spacy_adacomp.heads.texts import CANDIDATES, SENTENCES, TextArrays
+from spacy_adacomp.nn.batch import Role
 from spacy_adacomp.training.corpus.samples import Labelled, Sample
 
 
@@ -59,17 +60,20 @@ def test_a_stand_in_has_the_mean_of_a_soft_label(nlp, monkeypatch):
 def test_a_disguised_stand_in_keeps_its_label_and_loses_the_gold_of_its_words(nlp, monkeypatch):
     monkeypatch.setattr("spacy_adacomp.heads.sentiment._STAND_IN_RATE", 1)
     monkeypatch.setattr("spacy_adacomp.heads.sentiment._DISGUISE_RATE", 1)
+    np.random.seed(0)
     state = nlp.get_pipe("adacomp").state
     # A label with two choices is never a stand-in.
     labels = {"was cold": "negative", "cold": "negative|neutral", "soup": "neutral|positive"}
-    samples = [marked("The soup was cold.", labels)] * 20 + [marked("We sat in a garden.")]
+    samples = [marked("The soup was cold.", labels)] * 20
+    samples += [marked("We sat in a garden.", {"a garden": "neutral|positive"})] * 20
     texts = TextArrays.join([arrays_of(nlp, sample) for sample in samples])
     texts.tables["of a head"] = texts.tables[SENTENCES]
     state.heads[0].before_step(texts, state.loss_weights)
 
     words = texts.words[:100].reshape(20, 5)
     assert (words[:, [0, 1, 4]] == ["The", "soup", "."]).all()
-    assert len(set(words[:, 3])) > 3
-    gold = texts.tables[SENTIMENT_KEY]
-    assert sorted((gold.bounds % 5).tolist()) == [[1, 2]] * 20 + [[2, 4]] * 20
-    assert phrases(texts, "of a head") == ["We sat in a garden ."]
+    assert set(map(" ".join, words[:, 2:4])) == {"was cold", "a garden"}
+    bounds = texts.tables[SENTIMENT_KEY].bounds
+    assert sorted((bounds[bounds[:, 0] < 100] % 5).tolist()) == [[1, 2]] * 20 + [[2, 4]] * 20
+    assert {each.role for each in texts.candidates()} == {Role.IDIOM, Role.LEAF}
+    assert phrases(texts, "of a head") == ["We sat in a garden ."] * 20
