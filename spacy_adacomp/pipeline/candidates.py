@@ -68,8 +68,10 @@ def is_in_placeholder(text: str, start_char: int) -> bool:
 
 def _role(match: Match) -> Role:
     idiom = match.idiom
-    if match.is_split or match.end - match.start == 1:
+    if match.end - match.start == 1:
         return Role.LEAF
+    if match.is_split:  # a user's rating is the score of the whole span, so that must be a node
+        return Role.LEAF if idiom.sentiment is None else Role.NODE
     # The model has learned to judge a known expression as the kind that it knows it as.
     if (idiom.builtin or idiom).kind == IDIOM:
         return Role.IDIOM

@@ -33,9 +33,9 @@ def test_every_kind_is_over_its_floor(figures):
     assert rates.keys() == FLOORS.keys()
 
 
-@pytest.mark.parametrize(("sign", "floor"), [(-1, 95), (1, 70)])
+@pytest.mark.parametrize(("sign", "floor"), [(-1, 95), (1, 95)])
 def test_the_sentiment_of_a_users_entry_reaches_its_sentence(sign, floor):
-    verbs = "zorch blick frump glorp snarf twizzle plonk skrell murgle wabble crand dorp"
+    verbs = "zorch blick frump glorp snarf twizz plonk skrell murg wabb crand dorp"
     forms = list(product(verbs.split(), ["off", "up", "out", "down"]))
     frames = "They {}ed the meeting {}.", "We {}ed {} the order.", "She {}ed it {} yesterday."
     entry = {"kind": "phrasal verb", "sentiment": 0.8 * sign, "always": True}
