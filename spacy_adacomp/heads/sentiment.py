@@ -25,8 +25,8 @@ from .texts import CANDIDATES, KEEP, SENTENCES, TEXTS, TextArrays, TrainingText,
 
 #: How often a text has one labelled phrase stand in for a rated idiom, and its most words.
 _STAND_IN_RATE, _STAND_IN_WORDS = 0.25, 5
-#: The share of stand-ins that get other words, and the share that are also read as a split verb is.
-_DISGUISE_RATE, _SPLIT_RATE = 0.5, 0.2
+#: The share of stand-ins that get other words.
+_DISGUISE_RATE = 0.5
 #: The tables that still hold for a text with such words.
 _STILL_TRUE = {TEXTS, SENTENCES, KEEP, CANDIDATES, BRACKETS_KEY, USES_KEY, SENTIMENT_KEY}
 #: The columns of its gold: a span's weight, whether it is the whole text, and each label's target.
@@ -146,9 +146,7 @@ def _add_stand_ins(texts: TextArrays, label_leans: NDArray[np.float64]) -> None:
     _, firsts = np.unique(texts.text_of(options)[order], return_index=True)
     spans, valences = options.bounds[order[firsts]], valences[order[firsts]]
     valences += np.random.uniform(-0.15, 0.15, len(valences))
-    draws = np.random.random(len(spans))
-    is_leaf = (spans[:, 1] - spans[:, 0] == 1) | (draws < _SPLIT_RATE)
-    roles = [Role.LEAF if each else Role.IDIOM for each in is_leaf]
+    roles = [Role.LEAF if end - start == 1 else Role.IDIOM for start, end in spans]
     stand_ins = [
         Candidate(start, end, valence=valence, alpha=1.0, role=role)
         for (start, end), valence, role in zip(spans, valences, roles, strict=True)
@@ -157,7 +155,7 @@ def _add_stand_ins(texts: TextArrays, label_leans: NDArray[np.float64]) -> None:
     texts.tables[CANDIDATES] = SpanTable.join(
         [texts.tables[CANDIDATES], candidate_table(stand_ins)]
     )
-    _disguise(texts, spans[draws < _DISGUISE_RATE])
+    _disguise(texts, spans[np.random.random(len(spans)) < _DISGUISE_RATE])
 
 
 def _disguise(texts: TextArrays, spans: Ints) -> None:

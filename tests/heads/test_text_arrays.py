@@ -75,5 +75,5 @@ def test_a_disguised_stand_in_keeps_its_label_and_loses_the_gold_of_its_words(nl
     assert set(map(" ".join, words[:, 2:4])) == {"was cold", "a garden"}
     bounds = texts.tables[SENTIMENT_KEY].bounds
     assert sorted((bounds[bounds[:, 0] < 100] % 5).tolist()) == [[1, 2]] * 20 + [[2, 4]] * 20
-    assert {each.role for each in texts.candidates() if each.start < 100} == {Role.IDIOM, Role.LEAF}
+    assert {each.role for each in texts.candidates() if each.start < 100} == {Role.IDIOM}
     assert phrases(texts, "of a head") == ["We sat in a garden ."] * 20
