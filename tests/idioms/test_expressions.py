@@ -81,6 +81,16 @@ def test_a_users_verb_has_a_gap_and_its_sentiment_reaches_the_sentence(text):
     assert scores[0] < -0.1 and scores[1] > 0.1
 
 
+@pytest.mark.parametrize(
+    ("rating", "found"), [({}, ["zorch off", "blick frump"]), ({"sentiment": -0.8}, ["zorch off"])]
+)
+def test_an_expression_lies_in_the_gap_of_an_unrated_verb_alone(rating, found):
+    verb = {"idiom": "zorch off", "kind": "phrasal verb", "always": True} | rating
+    noun = {"idiom": "blick frump", "kind": "compound"}
+    doc = with_entries(verb, noun | {"always": True})("They zorched the blick frump off.")
+    assert [span.id_ for span in doc._.expressions] == found
+
+
 @pytest.mark.parametrize("slot", ["%s", "%(name)s", "{{name}}", "{0}"])
 def test_a_placeholder_fills_a_slot(nlp, slot):
     doc = nlp(f"The manager threw {slot} under the bus.")
