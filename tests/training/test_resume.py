@@ -361,6 +361,8 @@ def prepared(tmp_path):
 def test_each_epoch_has_every_prepared_text_and_the_model_learns(
     start, prepared, tmp_path, monkeypatch
 ):
+    # A disguised stand-in changes the words by which a text is counted.
+    monkeypatch.setattr("spacy_adacomp.heads.sentiment._DISGUISE_RATE", 0)
     seen = watch_batches(monkeypatch)
     nlp = start(reader=prepared, max_epochs=30, max_steps=0, eval_frequency=1000, alone=True)
     examples = list(spacy.training.Corpus(tmp_path / "dev.spacy")(nlp))
