@@ -4,6 +4,7 @@ import re
 import threading
 from collections.abc import Iterator
 from functools import cache, lru_cache
+from itertools import product
 
 from spacy.lang.en import English
 
@@ -40,11 +41,16 @@ _LONG_RUN = re.compile(r"[^\w\s.]{32}")
 _LONGEST_SPLIT = 300  # characters without a space; anything longer is one word
 
 _SPELLINGS = TREEBANK_BRACKETS | {"''": '"', "\u2014": "--", "\u2013": "--", "---": "--"}
+# Each spelling of a stretched mouth is rare, and word vectors hardly tell its smile from its frown.
+_SPELLINGS |= {
+    eyes + mouth * length: ":" + mouth * 3
+    for eyes, mouth, length in product([":", ":-"], "()", [2, 3])
+}
 _lock = threading.Lock()
 
 
 def spell(word: str) -> str:
-    """The one spelling of a bracket, quotation mark or dash."""
+    """The one spelling of a bracket, quotation mark, dash or stretched emoticon."""
     return _SPELLINGS.get(word, word)
 
 

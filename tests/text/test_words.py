@@ -26,6 +26,7 @@ from spacy_adacomp.text.words import MAX_WORDS
         ("I’m sure I 've got ’em, 1\\/2 f\\*\\*k", "I'm sure I've got 'em, 1/2 f**k"),
         ("ok 👍🏽 ❤️", "ok 👍 ❤"),
         ("ｆｕｌｌ width…", "full width..."),
+        ("Late :(( and cold :-((( but free :-)) :(", "Late :((( and cold :((( but free :))) :("),
     ],
 )
 def test_spellings_give_the_same_words(text, plain):
