@@ -18,6 +18,7 @@ from thinc.api import Adam, fix_random_seed
 from tiny_encoders import CNN, add_vectors, config_of, examples_of, save_transformer, started
 
 from scripts.datasets.idiom_sets import read_own_uses
+from spacy_adacomp.core.library import OFF_SWITCH
 from spacy_adacomp.models.optimizers import make_adamw
 from spacy_adacomp.nn import devices, sweep, switch
 from spacy_adacomp.pipeline import settings, state
@@ -48,6 +49,13 @@ def tolerance(gpu):
     return 1e-2 if gpu.type == "cuda" else 1e-4
 
 
+@pytest.fixture
+def on_cpu(monkeypatch):
+    """TEXT in floating point, as a GPU computes it. The compiled core rounds to 16 bits."""
+    monkeypatch.setenv(OFF_SWITCH, "1")
+    return make_nlp()(TEXT)
+
+
 @pytest.fixture(scope="module")
 def benchmark():
     return runpy.run_path(str(BENCHMARK))
@@ -75,12 +83,12 @@ def test_the_simulated_device_is_as_strict_as_a_gpu():
             there.numpy()
 
 
-def test_the_bundled_model_scores_alike_on_a_gpu(gpu, tolerance, nlp):
+def test_the_bundled_model_scores_alike_on_a_gpu(gpu, tolerance, on_cpu):
     other = make_nlp(device="cuda", store_vectors=True)
     assert devices_of(other) == {gpu}
     doc = other(TEXT)
-    assert table(doc, tolerance) == table(nlp(TEXT), tolerance)
-    assert doc[1:3]._.sentiment == pytest.approx(nlp(TEXT)[1:3]._.sentiment, abs=tolerance)
+    assert table(doc, tolerance) == table(on_cpu, tolerance)
+    assert doc[1:3]._.sentiment == pytest.approx(on_cpu[1:3]._.sentiment, abs=tolerance)
 
 
 @pytest.mark.parametrize("kind", ["BiLSTM", "StaticVectors", "Tok2Vec", "Transformer"])
@@ -109,9 +117,9 @@ def test_a_model_trained_on_a_gpu_loads_on_a_cpu(gpu, tolerance, kind, tmp_path,
     assert table(loaded(TEXT), tolerance) == expected
 
 
-def test_the_default_device_is_thincs(gpu, tolerance, nlp, monkeypatch):
+def test_the_default_device_is_thincs(gpu, tolerance, on_cpu, monkeypatch):
     """This is how `spacy.require_gpu()` and `--gpu-id` reach the component."""
-    expected = table(nlp(TEXT), tolerance)
+    expected = table(on_cpu, tolerance)
     monkeypatch.setattr(thinc.shims.pytorch, "get_torch_default_device", lambda: gpu)
     monkeypatch.setattr(state, "find_device", devices.find_device)
     other = make_nlp()
