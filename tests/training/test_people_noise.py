@@ -23,15 +23,30 @@ def test_no_share_is_no_change(nlp):
     assert contents(texts) == before
 
 
-def test_people_are_swapped_alike_throughout_a_text(nlp):
+def swapped(nlp, text, groups):
+    """What the text becomes in many draws."""
     fix_random_seed(0)
-    sample = marked("John told her that her French tutor knew John. She agreed.").label("neutral")
-    texts = arrays_of(nlp, sample)
-    noise.swap_people(texts, noise.read_groups(ROOT / "corpus/written/people.txt"), 1)
-    name, nationality = texts.words[0], texts.words[5]
-    assert name != "John" and nationality != "French"
-    expected = f"{name} told him that his {nationality} tutor knew {name} . He agreed ."
-    assert phrases(texts, SENTIMENT_KEY) == [expected]
+    texts = TextArrays.join([arrays_of(nlp, marked(text).label("neutral"))] * 30)
+    noise.swap_people(texts, groups, 1)
+    return set(phrases(texts, SENTIMENT_KEY))
+
+
+def test_people_are_swapped_alike_throughout_a_text(nlp):
+    groups = noise.read_groups(ROOT / "corpus/written/people.txt")
+    texts = [text.split() for text in swapped(nlp, "John said the French tutor knew John.", groups)]
+    assert all(words[0] == words[6] for words in texts)
+    assert len({words[0] for words in texts}) > 10 and len({words[3] for words in texts}) > 10
+
+
+def test_a_text_gets_the_other_genders_or_none(nlp):
+    assert swapped(nlp, "I told her that her son knew his uncle. She agreed.", {}) == {
+        "I told him that his daughter knew her aunt . He agreed .",
+        "I told them that their child knew their aunt . They agreed .",
+    }
+
+
+def test_they_never_gets_a_singular_verb(nlp):
+    assert swapped(nlp, "She is here and he likes it.", {}) == {"He is here and she likes it ."}
 
 
 def test_a_described_noun_is_a_phrase_with_the_label_of_the_noun(nlp):

@@ -13,13 +13,22 @@ from ...text.words import MAX_WORDS
 from ...trees.span_table import SpanTable, spread
 from .noise import WORD_TABLES, draw_texts
 
+#: A male word, a female one, and the word for either if English has one.
 _GENDERED = (
-    "he she, him her, his her, himself herself, man woman, men women, boy girl, boys girls, "
-    "father mother, dad mum, son daughter, brother sister, husband wife, uncle aunt, "
-    "boyfriend girlfriend, waiter waitress, actor actress, gentleman lady, mr ms"
+    "he she they, him her them, his her their, himself herself themselves, man woman person, "
+    "men women people, boy girl child, boys girls children, father mother parent, dad mom parent, "
+    "dad mum parent, grandfather grandmother grandparent, grandpa grandma grandparent, "
+    "son daughter child, sons daughters children, grandson granddaughter grandchild, "
+    "brother sister sibling, brothers sisters siblings, husband wife spouse, uncle aunt, "
+    "nephew niece, boyfriend girlfriend partner, waiter waitress server, "
+    "waiters waitresses servers, salesman saleswoman salesperson, "
+    "spokesman spokeswoman spokesperson, actor actress, gentleman lady person, mr ms"
 )
-_PAIRS = [pair.split() for pair in _GENDERED.split(", ")]
-_OTHER_GENDER = {word: other for pair in _PAIRS for word, other in (pair, pair[::-1])}
+_FORMS = [forms.split() for forms in _GENDERED.split(", ")]
+_OTHER_GENDER = {forms[at]: forms[1 - at] for forms in _FORMS for at in (0, 1)}
+_NO_GENDER = {word: forms[2] for forms in _FORMS if forms[2:] for word in forms[:2]}
+#: Of the texts whose people are swapped, the share that lose their genders instead.
+_NO_GENDER_SHARE = 1 / 3
 #: Stands for the noun in a description.
 _PERSON = "person"
 _NOUNS = word_set(
@@ -48,24 +57,29 @@ def read_groups(path: Path) -> dict[str, list[str]]:
 
 
 def swap_people(texts: TextArrays, groups: Mapping[str, Sequence[str]], share: float) -> None:
-    """Swap the genders, and give each name, nationality or religion another of its group."""
+    """Swap or drop the genders, and give each name or nationality another of its group."""
     words = texts.words
     for numbers in draw_texts(texts, share):
         chosen: dict[str, str] = {}
+        drops_gender = random.random() < _NO_GENDER_SHARE
         for number in numbers:
             word = words[number]
             if word in groups:
                 words[number] = chosen.setdefault(word, random.choice(groups[word]))
             elif word.lower() in _OTHER_GENDER:
                 following = words[number + 1] if number < numbers[-1] else "."
-                words[number] = _other_gender(word, following)
+                words[number] = _regender(word, following, drops_gender)
 
 
-def _other_gender(word: str, following: str) -> str:
-    other = _OTHER_GENDER[word.lower()]
-    if word.lower() == "her":
+def _regender(word: str, following: str, drops_gender: bool) -> str:
+    lower = word.lower()
+    other, neutral = _OTHER_GENDER[lower], _NO_GENDER.get(lower)
+    if lower == "her":
         owns_it = following[0].isalnum() and following.lower() not in FUNCTION_WORDS
-        other = "his" if owns_it else "him"
+        other, neutral = ("his", "their") if owns_it else ("him", "them")
+    # "They" would not agree with a verb such as "is" or "likes".
+    if drops_gender and neutral and not (neutral == "they" and following.lower().endswith("s")):
+        other = neutral
     if word.isupper():
         return other.upper()
     return other.capitalize() if word[0].isupper() else other
