@@ -103,10 +103,11 @@ def threads(nlp: Language, texts: list[str], rounds: int) -> str:
 
 
 def agreement(nlp: Language, texts: list[str]) -> str:
+    on_core = list(nlp.pipe(texts))
     with patch.dict(os.environ, {OFF_SWITCH: "1"}):
         plain = spacy.blank("en")
         plain.add_pipe("adacomp")
-        pairs = list(zip(nlp.pipe(texts), plain.pipe(texts), strict=True))
+        pairs = list(zip(on_core, plain.pipe(texts), strict=True))
     same = statistics.fmean(a._.sentiment_label == b._.sentiment_label for a, b in pairs)
     gap = statistics.median(abs(a._.sentiment - b._.sentiment) for a, b in pairs)
     return f"The core and PyTorch: the same label on {same:.2%}, and a median gap of {gap:.0e}"

@@ -25,7 +25,7 @@ def make_nlp(**config):
 def nlp():
     """The bundled pipeline. A test that changes it must make its own."""
     nlp = make_nlp()
-    nlp.get_pipe("adacomp").ready()
+    nlp("The first text settles whether it runs on the compiled core.")
     return nlp
 
 

@@ -53,7 +53,8 @@ def tolerance(gpu):
 def on_cpu(monkeypatch):
     """TEXT in floating point, as a GPU computes it. The compiled core rounds to 16 bits."""
     monkeypatch.setenv(OFF_SWITCH, "1")
-    return make_nlp()(TEXT)
+    nlp = make_nlp()  # kept alive, so that no other pipeline scores the Doc's spans
+    yield nlp(TEXT)
 
 
 @pytest.fixture(scope="module")
