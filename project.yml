@@ -27,8 +27,6 @@ vars:
   # The sets from which `judge` draws sentences, and how many.
   judged_sets: "magpie,senti4sd,cebab,amazon,blitzer,apps,skytrax,hotels,oats,imdb,tweets,goemotions,newsmtsc,emobank,sentfin,masc,sst"
   judged: 90000
-  # For `refine`: how far the trained weights are moved back to the bundled ones, from 0 to 1.
-  bundled_share: 0.55
   # What the workflows with a transformer or a teacher measure: dev, or test for the final figures.
   part: "dev"
   # For `bundle`.
@@ -425,8 +423,6 @@ workflows:
   distill: [verify, convert, vectors, train-primed, train-teacher, teach, train-taught, train-judge, judge, train-judged, train-distilled, evaluate-distilled]
   # The same from vars.teacher, which is trained already.
   student: [verify, convert, vectors, train-primed, teach, train-taught, train-judge, judge, train-judged, train-distilled, evaluate-distilled]
-  # The quicker way on a CPU: the student starts from the bundled weights.
-  refine: [verify, convert, vectors, train-teacher, teach-refined, train-judge, judge-refined, train-refined, evaluate-refined]
   all: [verify, convert, vectors, train, evaluate, package]
   accurate: [verify, convert, train-accurate, evaluate-accurate]
   unseen-idioms: [verify, vectors, convert-unseen, train-unseen, evaluate-unseen]
@@ -627,63 +623,6 @@ commands:
       - "work/metrics/distilled-real-${vars.part}.json"
       - "work/metrics/distilled-targets-${vars.part}.json"
       - "work/metrics/distilled-expressions-${vars.part}.json"
-
-  - name: teach-refined
-    help: "As `teach`, with the bundled model as the teacher's partner"
-    script:
-      - >-
-        python -m scripts teach ${vars.teacher} work/corpus work/refined/lessons --partner bundled
-        --word-table work/word_table.safetensors --shares=${vars.shares} --made ${vars.made}
-        --gpu-id ${vars.gpu}
-    deps: [work/corpus, work/word_table.safetensors, spacy_adacomp/bundled]
-    outputs: [work/refined/lessons]
-    no_skip: true
-
-  - name: judge-refined
-    help: "As `judge`, for `refine`. A killed run resumes"
-    script:
-      - >-
-        python -m scripts judge work/judge/training/model-last work/corpus work/refined/lessons
-        --sets ${vars.judged_sets} --sentences ${vars.judged} --gpu-id ${vars.gpu}
-    deps: [work/corpus, work/judge/training/model-last]
-    outputs: [work/refined/lessons/judged]
-    no_skip: true
-
-  - name: train-refined
-    help: "Train the bundled model further on those labels. A killed run resumes"
-    script:
-      - >-
-        adacomp train work/corpus work/refined/training --config configs/refined.cfg
-        --paths.lessons work/refined/lessons --paths.arrays work/refined/arrays
-        --gpu-id ${vars.gpu} --system.seed ${vars.seed}
-        --components.adacomp.mixed_precision ${vars.mixed_precision}
-      - >-
-        python -m scripts export work/refined/training/model-last work/refined/model
-        --bundled-share ${vars.bundled_share}
-    deps: [configs/refined.cfg, work/corpus, work/refined/lessons, spacy_adacomp/bundled]
-    outputs: [work/refined/model]
-
-  - name: evaluate-refined
-    help: "Measure that model on vars.part"
-    script:
-      - >-
-        python -m scripts evaluate work/refined/model ${vars.data} work/corpus
-        work/metrics/refined-${vars.part}.json --part ${vars.part}
-      - >-
-        python -m scripts evaluate-real work/refined/model ${vars.data}
-        work/metrics/refined-real-${vars.part}.json --part ${vars.part}
-      - >-
-        python -m scripts evaluate-targets work/refined/model ${vars.data}
-        work/metrics/refined-targets-${vars.part}.json --part ${vars.part}
-      - >-
-        python -m scripts evaluate-expressions work/refined/model ${vars.data}
-        work/metrics/refined-expressions-${vars.part}.json --part ${vars.part}
-    deps: [work/refined/model, work/corpus, corpus/idioms, corpus/behaviour, scripts/measure]
-    outputs:
-      - "work/metrics/refined-${vars.part}.json"
-      - "work/metrics/refined-real-${vars.part}.json"
-      - "work/metrics/refined-targets-${vars.part}.json"
-      - "work/metrics/refined-expressions-${vars.part}.json"
 
   - name: finetune
     help: "Adapt the bundled model to vars.file, and score it before and after on a held-out tenth"

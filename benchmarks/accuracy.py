@@ -112,7 +112,9 @@ def draw(points: dict[str, tuple[float, float]], path: Path) -> None:
         is_ours = name == "Bundled"
         axes.scatter(*point, color="tab:blue" if is_ours else "tab:grey", s=70 if is_ours else 40)
         label = "adacomp" if is_ours else name
-        axes.annotate(label, point, xytext=(0, 8), textcoords="offset points", ha="center")
+        # DistilBERT's point is close to that of its int8 form.
+        offset = (0, -15) if name == "DistilBERT" else (0, 8)
+        axes.annotate(label, point, xytext=offset, textcoords="offset points", ha="center")
     axes.set(xscale="log", xlabel="Words a second on one thread", ylabel="Mean of the sets, %")
     axes.margins(0.15)
     axes.xaxis.set_major_formatter("{x:,.0f}")

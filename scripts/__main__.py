@@ -28,7 +28,6 @@ from .datasets.overlap import ShortCopies
 from .datasets.real_text import read_real_text
 from .datasets.target_sets import read_target_sets
 from .datasets.vectors import build_word_table
-from .distil.blending import blend
 from .distil.judging import Judge, choose_sentences
 from .distil.shards import count_taught_words, read_samples, write_taught
 from .distil.teaching import Teacher
@@ -151,9 +150,6 @@ def judge(
 def export(
     trained: Path,
     output: Path,
-    bundled_share: Annotated[
-        float, typer.Option(min=0, max=1, help="First move them this far back to the bundled ones.")
-    ] = 0.0,
     sentence_power: Annotated[
         float | None, typer.Option(min=0, help="Change how sentences combine: see docs/api.md.")
     ] = None,
@@ -165,8 +161,6 @@ def export(
         state.sentence_power = sentence_power
     network = state.shim.network
     with torch.no_grad():
-        if bundled_share:
-            blend(network, load_pipeline(None)[1].state.shim.network, bundled_share)
         for tensor in network.state_dict().values():
             if tensor.is_floating_point():
                 tensor.copy_(tensor.half())

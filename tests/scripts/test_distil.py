@@ -340,11 +340,3 @@ def test_the_student_learns_from_gold_then_from_the_teacher_and_last_from_the_ju
     assert agreement(student) > 0.7
     listed = [entry["idiom"] for entry in srsly.read_jsonl(corpus / "idioms.jsonl")]
     assert [idiom.form for idiom in pipe.state.idioms.inventory] == listed
-
-
-def test_refining_goes_on_from_the_bundled_model(teacher, corpus, student_paths, tmp_path):
-    refined, pipe = train("refined.cfg", corpus, tmp_path, 2, **student_paths)
-    assert pipe.state.shim.fingerprint != teacher.pipe.state.shim.fingerprint
-    assert refined(TEXT)._.sentiment == pytest.approx(teacher.nlp(TEXT)._.sentiment, abs=0.3)
-    listed = [entry["idiom"] for entry in srsly.read_jsonl(corpus / "idioms.jsonl")]
-    assert [idiom.form for idiom in pipe.state.idioms.inventory] == listed

@@ -75,7 +75,7 @@ def test_one_variable_puts_all_training_and_labelling_on_the_gpu(project):
     assert lines and [line for line in lines if "--gpu-id 7" not in line] == []
 
 
-@pytest.mark.parametrize("workflow", ["distill", "refine", "all", "accurate", "unseen-idioms"])
+@pytest.mark.parametrize("workflow", ["distill", "all", "accurate", "unseen-idioms"])
 def test_a_workflow_makes_all_that_it_needs(project, workflow):
     commands = {command["name"]: command for command in project["commands"]}
     made = set()

@@ -9,7 +9,6 @@ from pathlib import Path
 
 import pytest
 import spacy
-import torch
 from conftest import ROOT, make_nlp
 from smoke_corpus import SMOKE, smoke_corpus
 from spacy.training import Example
@@ -18,7 +17,6 @@ from scripts import __main__ as steps
 from scripts.datasets.idiom_sets import read_own_examples, read_own_uses
 from scripts.datasets.overlap import HeldOut
 from scripts.datasets.sources import verify
-from scripts.distil.blending import blend
 from scripts.measure.statistics import spearman, weighted_f
 from spacy_adacomp.training.corpus.samples import detokenize
 
@@ -51,16 +49,6 @@ def test_weights_of_another_architecture_are_not_bundled(tmp_path, monkeypatch):
     with pytest.raises(ValueError, match="this architecture"):
         steps.bundle(tmp_path / "model")
     assert not (tmp_path / "bundled").exists()
-
-
-def test_blending_moves_the_weights_back_and_needs_one_architecture():
-    trained, start = torch.nn.Linear(2, 1), torch.nn.Linear(2, 1)
-    expected = 0.75 * trained.weight + 0.25 * start.weight
-    blend(trained, start, 0.25)
-    torch.testing.assert_close(trained.weight, expected)
-    with pytest.raises(ValueError, match="they differ in bias"):
-        blend(trained, torch.nn.Linear(2, 1, bias=False), 0.25)
-    torch.testing.assert_close(trained.weight, expected)
 
 
 def test_detokenize():
